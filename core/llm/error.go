@@ -1,0 +1,30 @@
+package llm
+
+// Fault is the kind of a provider's failure.
+type Fault string
+
+// The faults that callers tell apart.
+const (
+	Unreachable Fault = "unreachable"
+	BadKey      Fault = "bad key"
+	Quota       Fault = "quota"    // used up; waiting a moment will not help
+	Busy        Fault = "busy"     // rate limited, overloaded or still loading
+	Overflow    Fault = "overflow" // the request does not fit the context window
+	Blocked     Fault = "blocked"  // the provider refused the content
+	BrokenOff   Fault = "broken off"
+	Rejected    Fault = "rejected" // anything else that the server turned down
+)
+
+// Error is a provider's failure.
+type Error struct {
+	Fault Fault
+	// Sentence names the cause and the way out, and never holds a key.
+	Sentence string
+	// Window is the context size that the server named with an Overflow, if any.
+	Window int
+	Cause  error
+}
+
+func (e *Error) Error() string { return e.Sentence }
+
+func (e *Error) Unwrap() error { return e.Cause }
