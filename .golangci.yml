@@ -40,7 +40,7 @@ linters:
         source: '^\s*defer .*\.(Remove|RemoveAll|Rollback)\('
       # Names explain themselves; a comment is for what a name can't say.
       - linters: [revive]
-        text: '^exported: exported .* should have comment'
+        text: '^exported: (exported .* should have comment|comment on exported)'
 
   settings:
     gocyclo:
