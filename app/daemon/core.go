@@ -1,0 +1,72 @@
+// Package daemon wires Delta's features into one set of routes, and serves them.
+//
+// Any number of processes may Open a core on one data folder. Only one may Serve,
+// and that one owns the background duties.
+package daemon
+
+import (
+	"context"
+	"io/fs"
+	"net/http"
+	"os"
+	"time"
+
+	"delta/app/api"
+	"delta/app/audit"
+	"delta/app/config"
+	"delta/core/event"
+	"delta/core/gate"
+	"delta/core/store"
+)
+
+// Options say which Delta to open.
+type Options struct {
+	Folder config.Folder
+	// Assets holds the embedded files, with the default rules under policies/.
+	Assets  fs.FS
+	Version string
+	// Desktop says that this process is the tray app.
+	Desktop bool
+}
+
+// Core is Delta's routes over one data folder. It checks no token.
+type Core struct {
+	opts   Options
+	mux    *http.ServeMux
+	db     *store.DB
+	gate   *gate.Gate
+	events event.Bus[api.Event]
+}
+
+// Open makes the data folder if need be, and opens what is in it.
+func Open(opts Options) (*Core, error) {
+	if err := opts.Folder.Create(); err != nil {
+		return nil, err
+	}
+	db, err := store.Open(context.Background(), opts.Folder.Join("delta.db"))
+	if err != nil {
+		return nil, err
+	}
+	c := &Core{opts: opts, mux: http.NewServeMux(), db: db, gate: gate.New(db, time.Now)}
+	c.mux.HandleFunc("GET /v1/events", c.streamEvents)
+	c.mux.Handle("POST /v1/popup", api.JSON(c.popup))
+	audit.Mount(c.mux, db, c.rules)
+	return c, nil
+}
+
+// Close releases the data folder. No request may be in progress.
+func (c *Core) Close() error { return c.db.Close() }
+
+// rules reads the rules afresh, so that an edit counts from the next goal on.
+func (c *Core) rules() (*gate.RuleSet, error) {
+	defaults, err := fs.Sub(c.opts.Assets, "policies")
+	if err != nil {
+		return nil, err
+	}
+	return gate.LoadRules(defaults, os.DirFS(c.opts.Folder.Join("policies")))
+}
+
+// tend does the background duties until ctx ends.
+func (c *Core) tend(ctx context.Context) {
+	<-ctx.Done()
+}

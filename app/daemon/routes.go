@@ -1,0 +1,48 @@
+package daemon
+
+import (
+	"errors"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"delta/app/api"
+)
+
+// ServeHTTP serves every feature's routes. It logs no query and no body, which hold the owner's words.
+func (c *Core) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	start := time.Now()
+	c.mux.ServeHTTP(w, r)
+	level := slog.LevelInfo
+	if r.Method == http.MethodGet {
+		level = slog.LevelDebug
+	}
+	slog.Log(r.Context(), level, "request", "method", r.Method, "path", r.URL.Path, "ms", time.Since(start).Milliseconds())
+}
+
+func (c *Core) streamEvents(w http.ResponseWriter, r *http.Request) {
+	events, stop := c.events.Listen()
+	defer stop()
+	emit := api.Stream(w)
+	for {
+		select {
+		case e, ok := <-events:
+			if !ok {
+				return
+			}
+			emit(e)
+		case <-r.Context().Done():
+			return
+		}
+	}
+}
+
+func (c *Core) popup(*http.Request) (struct{}, error) {
+	if !c.opts.Desktop {
+		return struct{}{}, errors.New("the tray app is not running; run `delta restart` on a desktop")
+	}
+	if c.events.Publish(api.Event{Type: api.EventPopup}) == 0 {
+		return struct{}{}, errors.New("the tray app is still starting; try again in a moment")
+	}
+	return struct{}{}, nil
+}
