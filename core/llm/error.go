@@ -1,5 +1,7 @@
 package llm
 
+import "time"
+
 // Fault is the kind of a provider's failure.
 type Fault string
 
@@ -23,6 +25,8 @@ type Error struct {
 	// Window is the context size that the server named with an Overflow, if any.
 	Window int
 	Cause  error
+	// Wait is how long a Busy server asked to be left alone, if it said.
+	Wait time.Duration
 }
 
 func (e *Error) Error() string { return e.Sentence }

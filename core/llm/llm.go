@@ -62,6 +62,9 @@ type Request struct {
 	Tools    []Tool
 	// MaxTokens bounds the reply; zero leaves it to the server.
 	MaxTokens int
+	// Format, if set, is a JSON Schema that the server holds the reply's text to,
+	// where it can. The model does not see it, and it does not go with Tools.
+	Format json.RawMessage
 }
 
 // Usage is the server's own count of tokens; zero means it gave none.

@@ -1,0 +1,129 @@
+package openai
+
+import (
+	"cmp"
+	"context"
+	"net/url"
+	"path"
+	"strings"
+	"time"
+
+	"delta/core/llm/internal/remote"
+)
+
+// listing is a server's list of models, with each server's name for the context window.
+type listing struct {
+	Data []struct {
+		ID       string `json:"id"`
+		VLLM     int    `json:"max_model_len"`
+		Router   int    `json:"context_length"`
+		Groq     int    `json:"context_window"`
+		LMStudio int    `json:"loaded_context_length"`
+	} `json:"data"`
+}
+
+// model returns the name to ask for. If the server lists none, the request
+// goes without, and its answer says what is wrong.
+func (p *Provider) model(ctx context.Context) string {
+	p.mu.Lock()
+	name := cmp.Or(p.config.Model, p.first)
+	p.mu.Unlock()
+	if name != "" {
+		return name
+	}
+	ctx, cancel := context.WithTimeout(ctx, remote.QuestionTime)
+	defer cancel()
+	var models listing
+	if !p.get(ctx, p.base.JoinPath("models"), &models) {
+		return ""
+	}
+	for _, m := range models.Data {
+		// Ollama and LM Studio list embedding models too, which can't chat.
+		if !strings.Contains(strings.ToLower(m.ID), "embed") {
+			p.mu.Lock()
+			defer p.mu.Unlock()
+			p.first = m.ID
+			return m.ID
+		}
+	}
+	return ""
+}
+
+// forget drops what was learned: a server that failed may come back as another.
+func (p *Provider) forget() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.first, p.windowAt = "", time.Time{}
+}
+
+// Window implements llm.Provider. It asks the server at most once a minute, unless a request failed.
+func (p *Provider) Window(ctx context.Context) int {
+	p.mu.Lock()
+	window, fresh := p.window, time.Since(p.windowAt) < time.Minute
+	p.mu.Unlock()
+	if fresh || p.base == nil {
+		return window
+	}
+	limited, cancel := context.WithTimeout(ctx, remote.QuestionTime)
+	defer cancel()
+	window = max(0, p.askWindow(limited, p.model(limited)))
+	if ctx.Err() == nil {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.window, p.windowAt = window, time.Now()
+	}
+	return window
+}
+
+func (p *Provider) askWindow(ctx context.Context, model string) int {
+	var props struct {
+		Settings struct {
+			Window int `json:"n_ctx"`
+		} `json:"default_generation_settings"`
+	}
+	address := p.beside("props")
+	query := address.Query()
+	query.Set("model", model) // for llama-server as a router
+	address.RawQuery = query.Encode()
+	if p.get(ctx, address, &props) && props.Settings.Window > 0 {
+		return props.Settings.Window
+	}
+	for _, address := range []*url.URL{p.base.JoinPath("models"), p.beside("api/v0/models")} {
+		var models listing
+		p.get(ctx, address, &models)
+		for _, m := range models.Data {
+			if window := cmp.Or(m.LMStudio, m.VLLM, m.Router, m.Groq); m.ID == model && window > 0 {
+				return window
+			}
+		}
+	}
+	return p.ollamaWindow(ctx, model)
+}
+
+func (p *Provider) ollamaWindow(ctx context.Context, model string) int {
+	// Ollama tells only of a loaded model, and drops what overflows without a
+	// word, so until it tells, count on its smallest default.
+	const smallest = 4096
+	var loaded struct {
+		Models []struct {
+			Name   string `json:"name"`
+			Window int    `json:"context_length"`
+		} `json:"models"`
+	}
+	if !p.get(ctx, p.beside("api/ps"), &loaded) || loaded.Models == nil {
+		return 0
+	}
+	for _, m := range loaded.Models {
+		if m.Name == model || m.Name == model+":latest" {
+			return cmp.Or(m.Window, smallest)
+		}
+	}
+	return smallest
+}
+
+// beside returns the address of a route that stands next to /v1.
+func (p *Provider) beside(route string) *url.URL {
+	address := *p.base
+	address.Path = path.Join("/", strings.TrimSuffix(address.Path, "/v1"), route)
+	return &address
+}
