@@ -1,7 +1,7 @@
-// Package icons holds Delta's icon. Trays take no SVG, so the PNG is drawn from it:
-//
-//	convert -background none -density 384 delta.svg -resize 128x128 -strip PNG32:delta.png
+// Package icons holds Delta's icons. Trays take no SVG, so `go generate` draws a PNG of each.
 package icons
+
+//go:generate go run draw.go
 
 import (
 	"embed"

@@ -1,0 +1,155 @@
+package desktop
+
+import (
+	"runtime"
+	"strings"
+	"time"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/driver/desktop"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"delta/ui/desktop/look"
+)
+
+// armDelay keeps a button that has just appeared from taking a click, such as
+// the second of a double click, that was meant for what stood there before.
+const armDelay = 500 * time.Millisecond
+
+// actionBar is the foot of the popup: what is going on, and the buttons that apply now.
+type actionBar struct {
+	*fyne.Container
+	status                          *widget.Label
+	copy, stop, deny, approve, undo *button
+	buttons                         []*button
+
+	thread *thread
+	delay  time.Duration
+	// subject is the question or run that the buttons act on, and turn counts its changes.
+	subject string
+	turn    int
+}
+
+// button can also be pressed by a chord of its first letter.
+type button struct {
+	widget.Button
+}
+
+func newButton(label string, icon fyne.Resource, press func()) *button {
+	b := &button{}
+	b.Text, b.Icon, b.OnTapped = label, icon, press
+	b.ExtendBaseWidget(b)
+	return b
+}
+
+// TypedKey does nothing: Fyne's own button takes a space as a press.
+func (b *button) TypedKey(*fyne.KeyEvent) {}
+
+func (b *button) key() fyne.KeyName { return fyne.KeyName(b.Text[:1]) }
+
+// chordModifier is held for a button's chord. It must be one that types nothing.
+func chordModifier() (fyne.KeyModifier, string) {
+	if runtime.GOOS == "darwin" {
+		return fyne.KeyModifierSuper | fyne.KeyModifierControl, "Ctrl+Cmd+"
+	}
+	return fyne.KeyModifierAlt, "Alt+"
+}
+
+func newActionBar(s *session, clipboard fyne.Clipboard, delay time.Duration) *actionBar {
+	a := &actionBar{
+		status:  &widget.Label{SizeName: theme.SizeNameCaptionText, Importance: widget.LowImportance, Truncation: fyne.TextTruncateEllipsis},
+		copy:    newButton("Copy", theme.ContentCopyIcon(), func() { clipboard.SetContent(s.answer) }),
+		stop:    newButton("Stop", theme.MediaStopIcon(), s.halt),
+		deny:    newButton("Deny", theme.CancelIcon(), func() { s.reply(false) }),
+		approve: newButton("Approve", theme.ConfirmIcon(), func() { s.reply(true) }),
+		undo:    newButton("Undo", theme.ContentUndoIcon(), func() { s.undo(s.runID, s.goal) }),
+		thread:  s.thread,
+		delay:   delay,
+	}
+	a.approve.Importance = widget.HighImportance
+	a.buttons = []*button{a.copy, a.stop, a.deny, a.approve, a.undo}
+	row := container.New(layout.NewCustomPaddedHBoxLayout(8))
+	for _, b := range a.buttons {
+		row.Add(b)
+	}
+	a.Container = container.NewBorder(nil, nil, nil, row, a.status)
+	return a
+}
+
+func (a *actionBar) show(s state) {
+	look.Reveal(a.copy, s.answer != "" && s.activity == "" && s.changes == nil && s.question == nil)
+	look.Reveal(a.stop, s.stoppable)
+	look.Reveal(a.deny, s.question != nil)
+	look.Reveal(a.approve, s.question != nil)
+	look.Reveal(a.undo, s.undoable)
+
+	subject := ""
+	if s.question != nil {
+		subject = "question " + s.question.ID
+	} else if s.undoable {
+		subject = "run " + s.runID
+	}
+	if subject != a.subject {
+		a.subject = subject
+		a.rearm()
+	}
+
+	status := a.hints()
+	if s.activity != "" && s.question == nil {
+		status = oneLine(s.activity, 200)
+	} else if s.goal == "" && s.question == nil {
+		status = "Try “sort ~/Downloads by type”   ·   " + status
+	}
+	look.Set(a.status, status)
+	a.Refresh()
+}
+
+// rearm disables the buttons that change files, for a moment.
+func (a *actionBar) rearm() {
+	a.turn++
+	turn := a.turn
+	guarded := []*button{a.deny, a.approve, a.undo}
+	for _, b := range guarded {
+		b.Disable()
+	}
+	a.thread.after(a.delay, func() {
+		if turn != a.turn {
+			return
+		}
+		for _, b := range guarded {
+			b.Enable()
+		}
+	})
+}
+
+func (a *actionBar) hints() string {
+	_, modifier := chordModifier()
+	var hints []string
+	for _, b := range []*button{a.approve, a.deny, a.undo, a.copy} {
+		if b.Visible() {
+			hints = append(hints, modifier+string(b.key())+" "+strings.ToLower(b.Text))
+		}
+	}
+	return strings.Join(append(hints, "Esc hide"), "   ·   ")
+}
+
+// chord presses the button that a shortcut names, and says whether it named one.
+// A held chord presses once, so it can't approve the next question too.
+func (a *actionBar) chord(shortcut fyne.Shortcut, repeat bool) bool {
+	chord, ok := shortcut.(*desktop.CustomShortcut)
+	if modifier, _ := chordModifier(); !ok || chord.Modifier != modifier {
+		return false
+	}
+	for _, b := range a.buttons {
+		if b.key() == chord.KeyName && b.Visible() {
+			if !repeat && !b.Disabled() {
+				b.OnTapped()
+			}
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,131 @@
+package desktop
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"fyne.io/fyne/v2"
+	"fyne.io/fyne/v2/container"
+	"fyne.io/fyne/v2/layout"
+	"fyne.io/fyne/v2/theme"
+	"fyne.io/fyne/v2/widget"
+
+	"delta/ui/desktop/look"
+)
+
+const (
+	// answerShown bounds, in bytes, the text that Fyne's thread has to wrap.
+	answerShown   = 20_000
+	groupsShown   = 3
+	warningsShown = 20
+)
+
+// transcript is the words of a goal: what was asked, the answer, and what its changes come to.
+type transcript struct {
+	*fyne.Container
+	notice, goal, problem, warnings *widget.Label
+	title, terms, reasons, groups   *widget.Label
+	// paragraphs has a label for each, so that a new token wraps only the last again.
+	paragraphs *fyne.Container
+}
+
+func newTranscript() *transcript {
+	small := func(tone widget.Importance) *widget.Label { return look.Text(theme.SizeNameCaptionText, tone) }
+	t := &transcript{
+		notice:     small(widget.WarningImportance),
+		goal:       small(widget.LowImportance),
+		paragraphs: container.New(layout.NewCustomPaddedVBoxLayout(-6)),
+		problem:    look.Text(theme.SizeNameText, widget.DangerImportance),
+		warnings:   small(widget.WarningImportance),
+		title:      look.Text(theme.SizeNameSubHeadingText, widget.MediumImportance),
+		terms:      small(widget.LowImportance),
+		reasons:    small(widget.WarningImportance),
+		groups:     small(widget.MediumImportance),
+	}
+	t.title.TextStyle.Bold = true
+	t.goal.Wrapping, t.goal.Truncation = fyne.TextWrapOff, fyne.TextTruncateEllipsis
+	t.Container = look.Lines(t.notice, t.goal, t.paragraphs, t.problem, t.warnings, t.title, t.terms, t.reasons, t.groups)
+	return t
+}
+
+// show redraws. Notices are about the app itself, and give way to a goal.
+func (t *transcript) show(s state, notices []string) {
+	if s.goal != "" {
+		notices = nil
+	}
+	look.Set(t.notice, strings.Join(notices, "\n"))
+	look.Set(t.goal, oneLine(s.goal, 200))
+	t.showAnswer(s.answer)
+	look.Set(t.problem, s.problem)
+	look.Set(t.warnings, firstLines(s.warnings, warningsShown))
+
+	var title, terms, reasons, groups string
+	tone := widget.LowImportance
+	switch {
+	case s.question != nil:
+		title, reasons = s.question.Summary, strings.Join(s.question.Reasons, "\n")
+		terms = asker(s.question.AgentID) + " asks. Nothing has changed yet, and you can undo this."
+		if !s.question.Undoable {
+			terms, tone = asker(s.question.AgentID)+" asks. This can't be undone.", widget.DangerImportance
+		}
+	case s.changes != nil:
+		terms, tone = "Done: "+s.changes.Summary, widget.SuccessImportance
+	}
+	// A few changes are their own summary.
+	if s.changes != nil && s.changes.Total > rowsShown {
+		groups = firstLines(s.changes.Groups, groupsShown)
+	}
+	t.terms.Importance = tone
+	look.Set(t.title, title)
+	look.Set(t.terms, terms)
+	look.Set(t.reasons, reasons)
+	look.Set(t.groups, groups)
+	look.Reveal(t.Container, slices.ContainsFunc(t.Objects, fyne.CanvasObject.Visible))
+}
+
+func (t *transcript) showAnswer(answer string) {
+	if len(answer) > answerShown {
+		answer = strings.ToValidUTF8(answer[:answerShown], "") + "…\n\nThe rest is too long to show; Copy takes all of it."
+	}
+	n := 0
+	for paragraph := range strings.SplitSeq(answer, "\n\n") {
+		if paragraph = strings.Trim(paragraph, "\n"); paragraph == "" {
+			continue
+		}
+		if n == len(t.paragraphs.Objects) {
+			t.paragraphs.Objects = append(t.paragraphs.Objects, look.Text(theme.SizeNameText, widget.MediumImportance))
+		}
+		look.Set(t.paragraphs.Objects[n].(*widget.Label), paragraph)
+		n++
+	}
+	t.paragraphs.Objects = t.paragraphs.Objects[:n]
+	t.paragraphs.Layout.Layout(t.paragraphs.Objects, t.paragraphs.Size())
+	look.Reveal(t.paragraphs, n > 0)
+}
+
+func asker(agentID string) string {
+	if name, ok := strings.CutPrefix(agentID, "ext:"); ok {
+		return "The extension " + name
+	}
+	if agentID == "delta" {
+		return "Delta"
+	}
+	return "The agent " + oneLine(agentID, 60)
+}
+
+func firstLines(lines []string, limit int) string {
+	if len(lines) <= limit+1 {
+		return strings.Join(lines, "\n")
+	}
+	return fmt.Sprintf("%s\nand %s more", strings.Join(lines[:limit], "\n"), comma(len(lines)-limit))
+}
+
+// oneLine joins the lines of s and cuts it to a number of characters.
+func oneLine(s string, limit int) string {
+	runes := []rune(strings.Join(strings.Fields(s), " "))
+	if len(runes) > limit {
+		return string(runes[:limit-1]) + "…"
+	}
+	return string(runes)
+}
