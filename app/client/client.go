@@ -38,6 +38,11 @@ type Client struct {
 
 var errNoDaemon = errors.New("no daemon is running; run `delta start`")
 
+// refusal is an error with which the core answered.
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
+
 // New returns a client for a data folder. It calls open, once, if it finds no daemon.
 func New(folder config.Folder, open func() (Core, error)) *Client {
 	dial := func(ctx context.Context, _, _ string) (net.Conn, error) {
@@ -126,9 +131,9 @@ func successBody(status int, body io.ReadCloser) (io.ReadCloser, error) {
 	defer body.Close()
 	var problem api.Problem
 	if json.NewDecoder(body).Decode(&problem) != nil || problem.Error == "" {
-		return nil, fmt.Errorf("the daemon answered %d; if Delta was updated, run `delta restart`", status)
+		return nil, refusal(fmt.Sprintf("the daemon answered %d; if Delta was updated, run `delta restart`", status))
 	}
-	return nil, errors.New(problem.Error)
+	return nil, refusal(problem.Error)
 }
 
 func call[T any](ctx context.Context, c *Client, method, path string, body any) (T, error) {

@@ -39,7 +39,7 @@ func (c *Core) streamEvents(w http.ResponseWriter, r *http.Request) {
 
 func (c *Core) popup(*http.Request) (struct{}, error) {
 	if !c.opts.Desktop {
-		return struct{}{}, errors.New("the tray app is not running; run `delta restart` on a desktop")
+		return struct{}{}, errors.New("the tray app is not running; on a desktop, run `delta stop` and then `delta start`")
 	}
 	if c.events.Publish(api.Event{Type: api.EventPopup}) == 0 {
 		return struct{}{}, errors.New("the tray app is still starting; try again in a moment")
