@@ -1,6 +1,7 @@
 package desktop
 
 import (
+	"cmp"
 	"runtime"
 	"strings"
 	"time"
@@ -25,6 +26,10 @@ type actionBar struct {
 	status                          *widget.Label
 	copy, stop, deny, approve, undo *button
 	buttons                         []*button
+
+	activity string
+	// empty says that nothing has been asked yet.
+	empty bool
 
 	thread *thread
 	delay  time.Duration
@@ -97,14 +102,27 @@ func (a *actionBar) show(s state) {
 		a.rearm()
 	}
 
-	status := a.hints()
-	if s.activity != "" && s.question == nil {
-		status = oneLine(s.activity, 200)
-	} else if s.goal == "" && s.question == nil {
-		status = "Try “sort ~/Downloads by type”   ·   " + status
+	a.activity, a.empty = s.activity, s.goal == "" && s.question == nil
+	if s.question != nil {
+		a.activity = ""
 	}
-	look.Set(a.status, status)
+	a.showStatus()
 	a.Refresh()
+}
+
+// showStatus says what is going on, or else which chords work now.
+func (a *actionBar) showStatus() {
+	_, modifier := chordModifier()
+	var hints []string
+	if a.empty {
+		hints = append(hints, "Try “sort ~/Downloads by type”")
+	}
+	for _, b := range []*button{a.approve, a.deny, a.undo, a.copy} {
+		if b.Visible() && !b.Disabled() {
+			hints = append(hints, modifier+string(b.key())+" "+strings.ToLower(b.Text))
+		}
+	}
+	look.Set(a.status, cmp.Or(oneLine(a.activity, 200), strings.Join(append(hints, "Esc hide"), "   ·   ")))
 }
 
 // rearm disables the buttons that change files, for a moment.
@@ -115,6 +133,7 @@ func (a *actionBar) rearm() {
 	for _, b := range guarded {
 		b.Disable()
 	}
+	a.showStatus()
 	a.thread.after(a.delay, func() {
 		if turn != a.turn {
 			return
@@ -122,18 +141,8 @@ func (a *actionBar) rearm() {
 		for _, b := range guarded {
 			b.Enable()
 		}
+		a.showStatus()
 	})
-}
-
-func (a *actionBar) hints() string {
-	_, modifier := chordModifier()
-	var hints []string
-	for _, b := range []*button{a.approve, a.deny, a.undo, a.copy} {
-		if b.Visible() {
-			hints = append(hints, modifier+string(b.key())+" "+strings.ToLower(b.Text))
-		}
-	}
-	return strings.Join(append(hints, "Esc hide"), "   ·   ")
 }
 
 // chord presses the button that a shortcut names, and says whether it named one.
