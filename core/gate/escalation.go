@@ -103,6 +103,7 @@ func (g *Gate) Resolve(ctx context.Context, tx *sql.Tx, o Override) error {
 		return err
 	}
 	if o.Decision != Allow {
+		o.Decision = Deny
 		return g.close(ctx, tx, e, Refused, o)
 	}
 	if e.Person && !o.Person {

@@ -69,8 +69,10 @@ func (g *Gate) Record(ctx context.Context, tx *sql.Tx, r *Ruling) error {
 // Submit judges an intent and records it. With an error, nothing may happen.
 func (g *Gate) Submit(ctx context.Context, rules *RuleSet, intent Intent) (Judgment, error) {
 	ruling := g.Judge(rules, intent)
-	err := g.db.Write(ctx, func(tx *sql.Tx) error { return g.Record(ctx, tx, ruling) })
-	return ruling.Judgment, err
+	if err := g.db.Write(ctx, func(tx *sql.Tx) error { return g.Record(ctx, tx, ruling) }); err != nil {
+		return Judgment{Decision: Deny}, err
+	}
+	return ruling.Judgment, nil
 }
 
 // Outcome is what became of an intent that was let through.

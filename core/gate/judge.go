@@ -1,7 +1,7 @@
 package gate
 
 import (
-	"fmt"
+	"encoding/json"
 	"maps"
 	"slices"
 	"time"
@@ -29,7 +29,8 @@ func (rs *RuleSet) NewJudge(intent Intent, now time.Time) *Judge {
 	facts := map[string]any{"time": now.Unix(), "localTime": now.Format(time.RFC3339)}
 	maps.Copy(facts, intent.Facts)
 	intent.Context = with(intent.Context, map[string]any{"delta": facts})
-	intent.Facts = facts
+	// Only Record names attachments: one that does not exist would break the chain for good.
+	intent.Facts, intent.Attachments = facts, nil
 	if intent.Parameters == nil {
 		intent.Parameters = map[string]any{}
 	}
@@ -169,7 +170,11 @@ func toStarlark(value any) starlark.Value {
 		dict.Freeze()
 		return dict
 	}
-	return starlark.String(fmt.Sprint(value))
+	var plain any
+	if data, err := json.Marshal(value); err == nil && json.Unmarshal(data, &plain) == nil {
+		return toStarlark(plain)
+	}
+	return starlark.None // the ledger can't record it either, so nothing will happen
 }
 
 func listOf[T any](items []T) starlark.Value {

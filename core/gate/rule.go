@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
@@ -46,6 +47,7 @@ func (r *Rule) load() error {
 	options := &syntax.FileOptions{Set: true, TopLevelControl: true}
 	globals, err := starlark.ExecFileOptions(options, thread, r.File, r.source, starlark.StringDict{
 		"allow": verdictBuiltin(Allow), "deny": verdictBuiltin(Deny), "escalate": verdictBuiltin(Escalate),
+		"range": starlark.NewBuiltin("range", boundedRange),
 	})
 	if err != nil {
 		return err
@@ -75,7 +77,7 @@ func (r *Rule) readMeta(meta *starlark.Dict) error {
 		return err
 	}
 	for _, pattern := range actions {
-		if _, err := path.Match(pattern, ""); err != nil || pattern != strings.TrimSpace(pattern) {
+		if _, err := path.Match(pattern, ""); err != nil || pattern == "" || strings.ContainsFunc(pattern, unicode.IsSpace) {
 			return fmt.Errorf(`%q in META["actions"] is not an action or a pattern such as "fs.*"`, pattern)
 		}
 	}
@@ -112,10 +114,12 @@ func metaList(meta *starlark.Dict, key string) ([]string, error) {
 }
 
 // appliesTo ignores case, so that a slip of the shift key can't switch a rule off.
+// Nor can a slash in the action, at which path.Match would stop a star.
 func (r *Rule) appliesTo(action string) bool {
+	fold := func(s string) string { return strings.ReplaceAll(strings.ToLower(s), "/", "\x00") }
 	return slices.ContainsFunc(r.Actions, func(pattern string) bool {
-		matched, _ := path.Match(strings.ToLower(pattern), strings.ToLower(action))
-		return matched || pattern == "*"
+		matched, _ := path.Match(fold(pattern), fold(action))
+		return matched
 	})
 }
 
@@ -145,6 +149,15 @@ func (r *Rule) answer(thread *starlark.Thread, args starlark.Tuple) verdict {
 func (r *Rule) failure(cause string) verdict {
 	return verdict{decision: Deny, failed: true,
 		reason: fmt.Sprintf("the rule policies/%s is broken (%s); mend it or remove it", r.File, cause)}
+}
+
+// boundedRange keeps max(range(1<<31)), which counts as one step, from holding up the gate.
+func boundedRange(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	value, err := starlark.Call(thread, starlark.Universe["range"], args, kwargs)
+	if err == nil && starlark.Len(value) > maxSteps {
+		return nil, errors.New("it ran out of steps")
+	}
+	return value, err
 }
 
 func newThread() *starlark.Thread {

@@ -120,7 +120,8 @@ func VerifyExport(r io.Reader) (Report, error) {
 	// PowerShell saves a command's output as UTF-16.
 	lines := bufio.NewScanner(transform.NewReader(r, unicode.BOMOverride(transform.Nop)))
 	lines.Buffer(nil, maxLine)
-	for n := 1; lines.Scan(); n++ {
+	n := 1
+	for ; lines.Scan(); n++ {
 		line := bytes.TrimSpace(lines.Bytes())
 		if len(line) == 0 {
 			continue
@@ -132,6 +133,10 @@ func VerifyExport(r io.Reader) (Report, error) {
 		if !v.note(e, n, problem) {
 			return v.Report, nil
 		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		v.note(Entry{}, n, errors.New("it is too long to be a ledger entry"))
+		return v.Report, nil
 	}
 	return v.Report, lines.Err()
 }

@@ -1,7 +1,9 @@
 package store
 
 import (
+	"bytes"
 	"database/sql/driver"
+	"encoding/gob"
 	"encoding/json"
 	"fmt"
 	"sync"
@@ -54,12 +56,14 @@ func JSON(v any) Column {
 	}
 }
 
-// Packed keeps a big value as compressed JSON. To read, pass a pointer.
+// Packed keeps a big value as a compressed gob, which unlike JSON carries any
+// bytes in a string. To read, pass a pointer.
 func Packed(v any) Column {
 	return Column{
 		value: func() (driver.Value, error) {
-			data, err := json.Marshal(v)
-			return Compress(data), err
+			var data bytes.Buffer
+			err := gob.NewEncoder(&data).Encode(v)
+			return Compress(data.Bytes()), err
 		},
 		scan: func(src any) error {
 			packed, _ := src.([]byte)
@@ -67,7 +71,7 @@ func Packed(v any) Column {
 			if err != nil {
 				return err
 			}
-			return json.Unmarshal(data, v)
+			return gob.NewDecoder(bytes.NewReader(data)).Decode(v)
 		},
 	}
 }

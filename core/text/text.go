@@ -123,8 +123,7 @@ func Sentence(s string) string {
 	}
 	// A leading path or identifier keeps its spelling.
 	first, _, _ := strings.Cut(s, " ")
-	if !strings.ContainsAny(first, "_./=") {
-		r, n := utf8.DecodeRuneInString(s)
+	if r, n := utf8.DecodeRuneInString(s); r != utf8.RuneError && !strings.ContainsAny(first, "_./=") {
 		s = string(unicode.ToUpper(r)) + s[n:]
 	}
 	if !strings.ContainsAny(s[len(s)-1:], ".!?") && !strings.Contains(s, "\n") {
