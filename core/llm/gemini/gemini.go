@@ -7,7 +7,9 @@ package gemini
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
+	"iter"
 	"net/http"
 	"strings"
 	"sync"
@@ -79,7 +81,8 @@ func (p *Provider) Window(ctx context.Context) int {
 	if models, err := p.models(); err == nil && p.window.Load() == 0 {
 		ctx, cancel := context.WithTimeout(ctx, remote.QuestionTime)
 		defer cancel()
-		if model, err := models.Get(ctx, p.model, nil); err == nil {
+		model, err := guarded(func() (*genai.Model, error) { return models.Get(ctx, p.model, nil) })
+		if err == nil {
 			p.window.Store(model.InputTokenLimit)
 		}
 	}
@@ -94,16 +97,32 @@ func (p *Provider) Chat(ctx context.Context, req llm.Request, onText func(string
 	}
 	history := contents(req.Messages, p.model)
 	return p.server.Chat(ctx, onText, func(ctx context.Context, onText func(string), alive func()) (llm.Reply, error) {
-		reply := newReply(req, onText)
-		for chunk, err := range models.GenerateContentStream(ctx, p.model, history, settings(req)) {
+		next, stop := iter.Pull2(models.GenerateContentStream(ctx, p.model, history, settings(req)))
+		defer stop()
+		for reply := newReply(req, onText); ; {
+			chunk, err := guarded(func() (*genai.GenerateContentResponse, error) {
+				chunk, err, _ := next()
+				return chunk, err
+			})
 			if err != nil {
 				return llm.Reply{}, p.failure(err, reply.started)
+			} else if chunk == nil {
+				return p.finish(reply)
 			}
 			alive()
 			reply.add(chunk)
 		}
-		return p.finish(reply)
 	})
+}
+
+// guarded calls the SDK, which panics on a response of the wrong shape.
+func guarded[T any](call func() (*T, error)) (result *T, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("the SDK can't read the response: %v", cause)
+		}
+	}()
+	return call()
 }
 
 // quietTransport ends a body that fails, since the SDK would print the failure

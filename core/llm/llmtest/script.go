@@ -19,6 +19,8 @@ type Step struct {
 	Text   string
 	Pieces []string
 	Calls  []llm.Call
+	// Reasoning is sent first by a server, in the field that its format has for it.
+	Reasoning string
 	// Cut ends the reply as if the model had run out of room.
 	Cut   bool
 	Usage llm.Usage

@@ -142,6 +142,9 @@ func (s *Server) chatCompletions(w http.ResponseWriter, r *http.Request) {
 		sendEvent(w, object{"choices": []object{{"index": 0, "delta": delta, "finish_reason": finish}}})
 	}
 	send(object{"role": "assistant", "content": nil}, nil)
+	if step.Reasoning != "" {
+		send(object{"reasoning_content": step.Reasoning}, nil)
+	}
 	for _, piece := range step.pieces() {
 		send(object{"content": piece}, nil)
 	}

@@ -16,6 +16,10 @@ type thinkFilter struct {
 	spoke   bool // some of the answer is out
 	midLine bool // the current line of the answer has more than space
 	inCode  bool // an odd number of backticks is out, so a tag is being quoted
+	// inString says that a JSON string is open, so a tag is data, such as a file's content.
+	inString bool
+	last     byte // the answer's latest byte that is not space
+	escaped  bool // the byte before was a backslash in that string
 }
 
 func (f *thinkFilter) write(piece string) string {
@@ -37,7 +41,7 @@ func (f *thinkFilter) step(s string, out *strings.Builder) int {
 	if f.closer != "" {
 		return f.stepInBlock(s)
 	}
-	if !f.inCode && (s[0] == '<' || s[0] == '[') {
+	if !f.inCode && !f.inString && (s[0] == '<' || s[0] == '[') {
 		for _, tag := range reasoningTags() {
 			switch {
 			case strings.HasPrefix(s, tag[0]):
@@ -55,11 +59,27 @@ func (f *thinkFilter) step(s string, out *strings.Builder) int {
 	blank := strings.IndexByte(space, c) >= 0
 	f.spoke = f.spoke || !blank
 	f.midLine = c != '\n' && (f.midLine || !blank)
-	f.inCode = f.inCode != (c == '`')
+	f.trackQuoting(c)
+	if !blank {
+		f.last = c
+	}
 	if f.spoke {
 		out.WriteByte(c)
 	}
 	return 1
+}
+
+func (f *thinkFilter) trackQuoting(c byte) {
+	switch {
+	case f.escaped:
+		f.escaped = false
+	case f.inString:
+		f.escaped, f.inString = c == '\\', c != '"' && c != '\n'
+	case c == '"':
+		f.inString = strings.IndexByte("{[:,", f.last) >= 0
+	case c == '`':
+		f.inCode = !f.inCode
+	}
 }
 
 func (f *thinkFilter) stepInBlock(s string) int {

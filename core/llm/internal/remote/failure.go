@@ -84,7 +84,7 @@ type Refusal struct {
 var (
 	overflowWords = regexp.MustCompile(`(?i)exceed_context|context_length_exceeded|maximum context length|prompt is too long|` +
 		`(exceed|overflow|greater than|longer than).{0,40}(context|maximum number of tokens|maximum model length)|` +
-		`context.{0,30}(exceeded|overflow)`)
+		`context (size|length|window).{0,20}exceeded|context.{0,10}overflow`)
 	namedWindow = regexp.MustCompile(`(?i)(?:context (?:length|size|window)|tokens allowed|model length)(?: is| of| only|[ (:])*(\d{3,8})`)
 	badKeyWords = regexp.MustCompile(`(?i)api[ _]key[ _](not valid|invalid|expired)|(invalid|incorrect)[ _]api[ _]key`)
 )
