@@ -5,6 +5,9 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS := -X main.version=$(VERSION)
 DISPLAYED := $(if $(filter Darwin,$(shell uname -s)),yes,$(DISPLAY))
 
+# Only packages with tests: -race would spend minutes compiling OpenGL again for delta-desktop.
+TESTED = $$($(GO) list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{end}}' ./...)
+
 # Two package managers can't run at once, and go is parallel by itself.
 .NOTPARALLEL:
 .DEFAULT_GOAL := help
@@ -29,7 +32,7 @@ parts:
 	$(GO) run ./cmd/e2e/parts/fetch
 
 test: parts build ## set up, build and run every test with the race detector
-	$(GO) test -race -timeout 30m ./...
+	$(GO) test -race -timeout 30m $(TESTED)
 
 cover: parts build ## run the tests and write coverage.out
 	$(GO) test -timeout 30m -coverpkg ./... -coverprofile coverage.out ./...

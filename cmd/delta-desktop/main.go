@@ -69,6 +69,16 @@ func run(ctx context.Context) (err error) {
 	settings, _ := config.Load(folder) // a bad setting is named by the first goal that needs it
 	key := settings.Get(config.Hotkey)
 	fmt.Printf("Delta is running. Press %s, or use its tray icon.\n", key)
-	app.SetMetadata(fyne.AppMetadata{ID: appID, Name: "Delta", Version: version})
-	return desktop.Run(ctx, app.NewWithID(appID), desktop.Options{Core: core, Icons: icons.FS(), Hotkey: key, Listen: hotkey.Listen})
+	return desktop.Run(ctx, newApp(), desktop.Options{Core: core, Icons: icons.FS(), Hotkey: key, Listen: hotkey.Listen})
+}
+
+// newApp sets the ID last. Given one at the start, Fyne keeps a preferences file
+// of its own, and logs an error when it reads that while writing it at exit.
+func newApp() fyne.App {
+	about := fyne.AppMetadata{Name: "Delta", Version: version}
+	app.SetMetadata(about)
+	a := app.New()
+	about.ID = appID
+	app.SetMetadata(about)
+	return a
 }

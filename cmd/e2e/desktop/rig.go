@@ -39,14 +39,14 @@ func NewRig(t testing.TB) *Rig {
 	if runtime.GOOS != "linux" {
 		t.Skip("the test desktop needs Linux")
 	}
-	need(t, "Xvfb", "dbus-daemon", "openbox", "xdotool", "xprop", "import", "convert", "tesseract")
+	need(t, "Xvfb", "dbus-daemon", "openbox", "xdotool", "xprop", "import", "tesseract")
 	dir, err := os.MkdirTemp("", "rig") // short, because a socket's path holds 108 bytes
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	r := &Rig{t: t, dir: dir}
-	r.Env = []string{"XDG_RUNTIME_DIR=" + dir, "XDG_SESSION_TYPE=x11", "NO_AT_BRIDGE=1", "LANGUAGE=en_US", "DBUS_SESSION_BUS_ADDRESS=" + r.busAddress()}
+	r.Env = []string{"XDG_RUNTIME_DIR=" + dir, "XDG_SESSION_TYPE=x11", "NO_AT_BRIDGE=1", "LANGUAGE=en_US", "FYNE_THEME=light", "DBUS_SESSION_BUS_ADDRESS=" + r.busAddress()}
 
 	// Xvfb picks a free display, and prints its number once it is ready.
 	screen := r.Start(r.command("Xvfb", "-displayfd", "1", "-screen", "0", "1280x800x24", "-nolisten", "tcp", "-noreset"))
@@ -147,8 +147,8 @@ func (r *Rig) Start(cmd *exec.Cmd) *Process {
 		_ = cmd.Wait() // the status stays in ProcessState
 	}()
 	r.t.Cleanup(func() {
-		if out := p.Output(); r.t.Failed() && out != "" {
-			r.t.Logf("%s printed:\n%.3000s", filepath.Base(cmd.Path), out)
+		if out := p.Output(); r.t.Failed() && out != "" && p.Ended() {
+			r.t.Logf("%s has ended, and printed:\n%.3000s", filepath.Base(cmd.Path), out)
 		}
 		p.Stop()
 	})

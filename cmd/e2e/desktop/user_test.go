@@ -5,6 +5,7 @@ import (
 	"image"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,7 +29,8 @@ func newUser(t *testing.T) *user {
 	u.home.Env = append(u.home.Env, u.Env...)
 	t.Cleanup(func() {
 		log, _ := os.ReadFile(u.home.Path(".delta/logs/delta.log"))
-		noFaults(t, string(log))
+		stderr, _ := os.ReadFile(u.home.Path(".delta/logs/stderr.txt"))
+		noFaults(t, string(log)+string(stderr))
 	})
 	return u
 }
@@ -46,7 +48,7 @@ func noFaults(t *testing.T, log string) {
 func (u *user) launch(env ...string) *Process {
 	u.t.Helper()
 	cmd := exec.Command(harness.Binary(u.t, "delta-desktop"))
-	cmd.Dir, cmd.Env = u.home.Dir, append(env, u.home.Env...)
+	cmd.Dir, cmd.Env = u.home.Dir, slices.Concat(u.home.Env, env)
 	app := u.Start(cmd)
 	u.t.Cleanup(func() {
 		app.Stop()
