@@ -118,3 +118,18 @@ func TestAnUnknownQuestionIsNamed(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestTheOwnersOwnActAnswersItsQuestionButNotADeny(t *testing.T) {
+	f := newFixture(t)
+	record, err := f.ByOwner(t.Context(), f.Judge(rulesOf(t, "return escalate('a', person=True)"), Intent{Action: "change.undo"}))
+	must(t, err)
+	must(t, f.db.Write(t.Context(), record))
+	f.answered()
+
+	f = newFixture(t)
+	record, err = f.ByOwner(t.Context(), f.Judge(rulesOf(t, "return deny('never')"), Intent{Action: "change.undo"}))
+	if _, denied := errors.AsType[*Denied](err); !denied || record != nil {
+		t.Errorf("got %v", err)
+	}
+	f.recorded(ledger.Intent, ledger.Judgment)
+}

@@ -108,7 +108,7 @@ func TestAFailingRuleDeniesWithTheCause(t *testing.T) {
 		"return evaluate(intent, evidence)":     "called recursively",
 		"while True: pass":                      "while loops",
 		"return time.now()":                     "undefined: time",
-		"return allow(":                         "r0.star:4",
+		"if True":                               "line 3: got newline, want ':'",
 		"intent['action'] = 'other'":            "frozen",
 		"intent['context']['delta']['a'] = 1":   "frozen",
 		"META['name'] = 'remembers'":            "frozen",

@@ -167,6 +167,13 @@ func newThread() *starlark.Thread {
 // describe adds the line to an error that arose while a rule ran.
 func describe(err error) string {
 	message := strings.Replace(err.Error(), "Starlark computation cancelled: too many steps", "it ran out of steps", 1)
+	if mistake, ok := errors.AsType[syntax.Error](err); ok {
+		// The parser places a line that ends too soon at the start of the next.
+		if strings.HasPrefix(mistake.Msg, "got newline") && mistake.Pos.Col == 1 {
+			mistake.Pos.Line--
+		}
+		return fmt.Sprintf("line %d: %s", mistake.Pos.Line, mistake.Msg)
+	}
 	if failure, ok := errors.AsType[*starlark.EvalError](err); ok {
 		for _, frame := range slices.Backward(failure.CallStack) {
 			if frame.Pos.Line > 0 {
