@@ -1,0 +1,36 @@
+// Command delta is Delta's command line and its headless daemon.
+package main
+
+import (
+	"context"
+	"log/slog"
+	"os"
+
+	"delta/app/client"
+	"delta/app/config"
+	"delta/app/daemon"
+	"delta/app/logging"
+	"delta/assets"
+	"delta/ui/cli"
+)
+
+var version = "dev"
+
+func main() {
+	os.Exit(commandLine())
+}
+
+func commandLine() int {
+	folder, noFolder := config.FindFolder()
+	opts := daemon.Options{Folder: folder, Assets: assets.FS(), Version: version}
+	openHere := func() (client.Core, error) {
+		slog.SetDefault(logging.New(folder))
+		return daemon.Open(opts)
+	}
+	return cli.Run(context.Background(), cli.Env{
+		Version: version,
+		Connect: func() (*client.Client, error) { return client.New(folder, openHere), noFolder },
+		Serve:   func(ctx context.Context, ready func()) error { return daemon.Serve(ctx, opts, ready) },
+		In:      os.Stdin, Out: os.Stdout, Err: os.Stderr,
+	}, os.Args[1:])
+}
