@@ -37,7 +37,7 @@ func parseEnv(source string) (map[string]string, error) {
 
 // parseLine returns no name for a blank line or a comment.
 func parseLine(line string) (name, value string, err error) {
-	line = strings.TrimSpace(strings.NewReplacer("\ufeff", "", "\u200b", "", "\u00a0", " ").Replace(strings.TrimSuffix(line, "\x1a")))
+	line = tidy(strings.TrimSuffix(line, "\x1a"))
 	if line == "" || line[0] == '#' {
 		return "", "", nil
 	}
@@ -47,6 +47,11 @@ func parseLine(line string) (name, value string, err error) {
 	}
 	value, err = unquote(match[2])
 	return strings.ToUpper(match[1]), value, err
+}
+
+// tidy drops the unseen characters that come along when text is copied from a page.
+func tidy(s string) string {
+	return strings.TrimSpace(strings.NewReplacer("\ufeff", "", "\u200b", "", "\u00a0", " ").Replace(s))
 }
 
 func unquote(raw string) (string, error) {
@@ -88,7 +93,7 @@ func formatLine(name, value string) string {
 
 // Set writes one setting to .env and keeps the file's other lines. An empty value removes it.
 func Set(folder Folder, name, value string) error {
-	name, value = strings.ToUpper(name), strings.TrimSpace(value)
+	name, value = strings.ToUpper(name), tidy(value)
 	if err := checkSetting(name, value); err != nil {
 		return err
 	}

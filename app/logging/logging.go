@@ -5,6 +5,7 @@ package logging
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"log/slog"
@@ -12,6 +13,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -31,10 +33,29 @@ const (
 func New(folder config.Folder) *slog.Logger {
 	settings, _ := config.Load(folder) // a bad level must not stop the log that would explain it
 	keys := &keys{folder: folder}
-	keys.learn()
 	out := &sharedFile{log: &lumberjack.Logger{Filename: folder.Log(), MaxSize: maxMegabytes, MaxBackups: maxBackups}}
 	handler := slog.NewJSONHandler(out, &slog.HandlerOptions{Level: settings.Level(), ReplaceAttr: keys.hide})
-	return slog.New(handler).With("pid", os.Getpid())
+	return slog.New(learner{handler, keys}).With("pid", os.Getpid())
+}
+
+// learner rereads the settings before anything is written, so that a key that was just set is hidden too.
+type learner struct {
+	slog.Handler
+	keys *keys
+}
+
+func (l learner) Handle(ctx context.Context, record slog.Record) error {
+	l.keys.learn()
+	return l.Handler.Handle(ctx, record)
+}
+
+func (l learner) WithAttrs(attrs []slog.Attr) slog.Handler {
+	l.keys.learn()
+	return learner{l.Handler.WithAttrs(attrs), l.keys}
+}
+
+func (l learner) WithGroup(name string) slog.Handler {
+	return learner{l.Handler.WithGroup(name), l.keys}
 }
 
 // sharedFile opens the log afresh for each line, under a lock. lumberjack alone
@@ -69,14 +90,21 @@ func (k *keys) learn() {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	for _, secret := range settings.Secrets() {
-		quoted, _ := json.Marshal(secret)
-		for _, form := range []string{secret, string(quoted[1 : len(quoted)-1]), url.QueryEscape(secret), url.UserPassword("", secret).String()[1:]} {
+		for _, form := range spellings(secret) {
 			if !slices.Contains(k.forms, form) {
 				k.forms = append(k.forms, form)
 			}
 		}
 	}
 	slices.SortFunc(k.forms, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+}
+
+// spellings returns a secret as it is, and as JSON, %q and addresses escape it.
+func spellings(secret string) []string {
+	inJSON, _ := json.Marshal(secret)
+	inGo := strconv.Quote(secret)
+	return []string{secret, string(inJSON[1 : len(inJSON)-1]), inGo[1 : len(inGo)-1],
+		url.QueryEscape(secret), url.UserPassword("", secret).String()[1:]}
 }
 
 func (k *keys) without(s string) string {
@@ -91,10 +119,6 @@ func (k *keys) without(s string) string {
 func (k *keys) hide(_ []string, attr slog.Attr) slog.Attr {
 	var written string
 	switch value := attr.Value.Any().(type) {
-	case slog.Level:
-		// The level comes first in each line, so a key that was just set is known in time.
-		k.learn()
-		return attr
 	case string:
 		written = value
 	case error:
