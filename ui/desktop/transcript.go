@@ -93,11 +93,13 @@ func (t *transcript) showAnswer(answer string) {
 		if paragraph = strings.Trim(paragraph, "\n"); paragraph == "" {
 			continue
 		}
-		if n == len(t.paragraphs.Objects) {
-			t.paragraphs.Objects = append(t.paragraphs.Objects, look.Text(theme.SizeNameText, widget.MediumImportance))
+		for _, piece := range look.Pieces(paragraph) {
+			if n == len(t.paragraphs.Objects) {
+				t.paragraphs.Objects = append(t.paragraphs.Objects, look.Text(theme.SizeNameText, widget.MediumImportance))
+			}
+			look.Set(t.paragraphs.Objects[n].(*widget.Label), piece)
+			n++
 		}
-		look.Set(t.paragraphs.Objects[n].(*widget.Label), paragraph)
-		n++
 	}
 	t.paragraphs.Objects = t.paragraphs.Objects[:n]
 	t.paragraphs.Layout.Layout(t.paragraphs.Objects, t.paragraphs.Size())

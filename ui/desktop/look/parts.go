@@ -2,6 +2,7 @@ package look
 
 import (
 	"image/color"
+	"strings"
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/canvas"
@@ -19,7 +20,7 @@ func Text(size fyne.ThemeSizeName, importance widget.Importance) *widget.Label {
 
 // Set gives a label its text, and hides it when there is none.
 func Set(label *widget.Label, text string) {
-	if label.Text != text {
+	if text = strings.Join(Pieces(text), "\n"); label.Text != text {
 		label.SetText(text)
 	}
 	Reveal(label, text != "")
