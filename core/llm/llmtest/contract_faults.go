@@ -16,7 +16,7 @@ import (
 
 // Fails makes a request that must fail with a fault, in one short line that
 // holds the given words and a way out, and not the contract's key.
-func Fails(t testing.TB, provider llm.Provider, req llm.Request, fault llm.Fault, words string) *llm.Error {
+func Fails(t testing.TB, provider llm.Provider, req llm.Request, fault llm.Fault, words string) llm.Error {
 	t.Helper()
 	reply, err := provider.Chat(t.Context(), req, nil)
 	var failure *llm.Error
@@ -35,7 +35,7 @@ func Fails(t testing.TB, provider llm.Provider, req llm.Request, fault llm.Fault
 			t.Errorf("the key shows in %q", err)
 		}
 	}
-	return failure
+	return *failure
 }
 
 func (s Subject) refusals(t *testing.T) {

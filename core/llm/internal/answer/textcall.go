@@ -36,7 +36,8 @@ func skipWrappers(s string) string {
 // whether more text could change that.
 func opening(s string) (call, sure bool) {
 	rest := skipWrappers(s)
-	if strings.HasPrefix("json", rest) || slices.ContainsFunc(wrappers(), func(w string) bool { return strings.HasPrefix(w, rest) }) {
+	// A fence has been skipped by the time that its language starts to arrive.
+	if slices.ContainsFunc(append(wrappers(), "json"), func(w string) bool { return strings.HasPrefix(w, rest) }) {
 		return false, false
 	}
 	rest = strings.TrimLeft(strings.TrimPrefix(rest, "["), space)
