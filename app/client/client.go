@@ -101,7 +101,7 @@ func (c *Client) toDaemon(ctx context.Context, method, path string, body any) (i
 		return nil, errNoDaemon // a daemon writes its token before it listens
 	}
 	req.Header.Set("Authorization", "Bearer "+string(bytes.TrimSpace(token)))
-	resp, err := c.socket.RoundTrip(req)
+	resp, err := c.socket.RoundTrip(req) //nolint:bodyclose // successBody closes it or hands it on
 	if err != nil {
 		return nil, err
 	}

@@ -78,7 +78,7 @@ func TestABadLineIsNamedButNeverQuoted(t *testing.T) {
 }
 
 func TestTheEnvironmentWinsAndKeysAreHidden(t *testing.T) {
-	folder := folderWith(t, "DELTA_MODEL=file\nDELTA_LOG_LEVEL=warning\nGEMINI_API_KEY=k1\nDELTA_MODEL_URL=http://ann:k2@host/v1\nDELTA_MODLE=a\nOTHER=b")
+	folder := folderWith(t, "DELTA_MODEL=file\nDELTA_LOG_LEVEL=warning\nGEMINI_API_KEY=k1\nDELTA_MODEL_URL=http://ann:k2@host/v1\nDELTA_COLOR=a\nOTHER=b")
 	t.Setenv(Model, "outer")
 	s, err := Load(folder)
 	must(t, err)
@@ -89,7 +89,7 @@ func TestTheEnvironmentWinsAndKeysAreHidden(t *testing.T) {
 			t.Errorf("%v is not in %v", want, s.Shown())
 		}
 	}
-	if !slices.Equal(s.Secrets(), []string{"k2", "k1"}) || !slices.Equal(s.Unknown, []string{"DELTA_MODLE"}) || s.Level() != slog.LevelWarn {
+	if !slices.Equal(s.Secrets(), []string{"k2", "k1"}) || !slices.Equal(s.Unknown, []string{"DELTA_COLOR"}) || s.Level() != slog.LevelWarn {
 		t.Errorf("got secrets %v, unknown %v, level %v", s.Secrets(), s.Unknown, s.Level())
 	}
 }

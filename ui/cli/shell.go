@@ -60,7 +60,7 @@ func (s *shell) loop(ctx context.Context) error {
 			return nil
 		}
 		if line != "" {
-			s.conclude(s.do(ctx, line, word, id))
+			_ = s.conclude(s.do(ctx, line, word, id))
 		}
 	}
 }
