@@ -123,7 +123,7 @@ type Run struct {
 	At   time.Time `json:"at"`
 	Goal string    `json:"goal"`
 	// State is running, answered, waiting, applied, previewed, denied, expired,
-	// failed, undone or "partly undone".
+	// failed, stopped, interrupted, undone or "partly undone".
 	State      string `json:"state"`
 	Summary    string `json:"summary"`
 	ModelCalls int    `json:"modelCalls"`

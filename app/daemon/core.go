@@ -7,6 +7,7 @@ package daemon
 import (
 	"context"
 	"io/fs"
+	"log/slog"
 	"net/http"
 	"os"
 	"time"
@@ -14,8 +15,13 @@ import (
 	"delta/app/api"
 	"delta/app/audit"
 	"delta/app/config"
+	"delta/app/goal"
+	"delta/core/change"
 	"delta/core/event"
+	"delta/core/extension"
 	"delta/core/gate"
+	"delta/core/proposal"
+	"delta/core/sandbox"
 	"delta/core/store"
 )
 
@@ -35,6 +41,7 @@ type Core struct {
 	mux    *http.ServeMux
 	db     *store.DB
 	gate   *gate.Gate
+	goals  *goal.Service
 	events event.Bus[api.Event]
 }
 
@@ -51,7 +58,38 @@ func Open(opts Options) (*Core, error) {
 	c.mux.HandleFunc("GET /v1/events", c.streamEvents)
 	c.mux.Handle("POST /v1/popup", api.JSON(c.popup))
 	audit.Mount(c.mux, db, c.rules)
+	if err := c.openGoals(context.Background()); err != nil {
+		_ = db.Close()
+		return nil, err
+	}
 	return c, nil
+}
+
+func (c *Core) openGoals(ctx context.Context) error {
+	journal, err := change.NewJournal(c.db, c.gate, string(c.opts.Folder))
+	if err != nil {
+		return err
+	}
+	worker, err := sandbox.FindWorker()
+	if err != nil {
+		return err
+	}
+	c.goals = &goal.Service{Folder: c.opts.Folder, Assets: c.opts.Assets, DB: c.db, Gate: c.gate, Journal: journal,
+		Desk: proposal.NewDesk(c.db, c.gate, journal, nil), Extensions: extension.NewRegistry(c.opts.Assets), Worker: worker,
+		Rules: c.rules, Model: new(models).choose, Publish: func(e api.Event) { c.events.Publish(e) }}
+	c.goals.Mount(c.mux)
+	// Reading the ledger must work even now; the next change reports the fault.
+	if err := journal.Recover(ctx); err != nil {
+		slog.Error("recovery failed", "error", err)
+	}
+	c.tidy(ctx)
+	return nil
+}
+
+func (c *Core) tidy(ctx context.Context) {
+	if err := c.goals.Tidy(ctx); err != nil && ctx.Err() == nil {
+		slog.Warn("tidying failed", "error", err)
+	}
 }
 
 // Close releases the data folder. No request may be in progress.
@@ -68,5 +106,14 @@ func (c *Core) rules() (*gate.RuleSet, error) {
 
 // tend does the background duties until ctx ends.
 func (c *Core) tend(ctx context.Context) {
-	<-ctx.Done()
+	hourly := time.NewTicker(time.Hour)
+	defer hourly.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-hourly.C:
+			c.tidy(ctx)
+		}
+	}
 }

@@ -11,12 +11,16 @@ import (
 	"delta/app/daemon"
 	"delta/app/logging"
 	"delta/assets"
+	"delta/core/sandbox"
 	"delta/ui/cli"
 )
 
 var version = "dev"
 
 func main() {
+	if len(os.Args) == 2 && os.Args[1] == sandbox.WorkerArg {
+		os.Exit(sandbox.Serve())
+	}
 	os.Exit(commandLine())
 }
 

@@ -82,6 +82,15 @@ func (g *Gate) Escalation(ctx context.Context, q store.Querier, id string) (Esca
 	return e, err
 }
 
+// ErrAnswered matches the error for a second answer to one question.
+var ErrAnswered = errors.New("that question was already answered")
+
+type answered State
+
+func (a answered) Error() string { return "that question was already " + string(a) }
+
+func (a answered) Is(target error) bool { return target == ErrAnswered }
+
 // CheckOpen fails unless the escalation can still be answered.
 func (e Escalation) CheckOpen() error {
 	switch e.State {
@@ -90,7 +99,7 @@ func (e Escalation) CheckOpen() error {
 	case Expired:
 		return errors.New("that question expired after 24 hours; ask again for a fresh preview")
 	}
-	return fmt.Errorf("that question was already %s", e.State)
+	return answered(e.State)
 }
 
 // Resolve records the one answer to an escalation.

@@ -64,26 +64,29 @@ func (m *Map) Expand(path string) string {
 		}
 	}
 	first, rest, _ := strings.Cut(path, "/")
-	if standard := m.Standard(first); standard != "" && base == m.Home && !exists(filepath.Join(base, first)) {
+	if standard := m.Standard(first); standard != "" && base == m.Home && !Exists(filepath.Join(base, first)) {
 		return filepath.Join(standard, rest)
 	}
 	return filepath.Join(base, path)
 }
 
-var spokenFolder = regexp.MustCompile(`(?i)^(?:(my|the) )?(.+?)(?: (?:folder|directory))?$`)
+var (
+	spokenFolder = regexp.MustCompile(`(?i)^(?:(?:my|the) )?(.+?)(?: (?:folder|directory))?$`)
+	vague        = regexp.MustCompile(`(?i)^(it|them|these|those|that|there|everything|all|files|stuff|things)$`)
+)
 
 // Spoken is Expand for a person's words: "my downloads", "the Invoices folder", "here".
-// sure is false if the words neither look like a path nor name anything that exists.
+// sure is false for a pronoun, or several words, that name nothing that exists.
 func (m *Map) Spoken(words string) (path string, sure bool) {
-	if n := len(words); n > 2 && words[0] == words[n-1] && strings.ContainsAny(words[:1], "\"'`") {
-		return m.Expand(words[1 : n-1]), true
+	if quoted := Unquote(words); quoted != words {
+		return m.Expand(quoted), true
 	}
 	literal := m.Expand(words)
 	parts := spokenFolder.FindStringSubmatch(words)
-	if parts == nil || exists(literal) {
+	if parts == nil || Exists(literal) {
 		return literal, true
 	}
-	name := parts[2]
+	name := parts[1]
 	switch lower := strings.ToLower(name); lower {
 	case "here", "this", "current", "working":
 		return m.Work, true
@@ -92,7 +95,7 @@ func (m *Map) Spoken(words string) (path string, sure bool) {
 	case "download", "document", "picture", "video":
 		name += "s"
 	case "photos":
-		if !exists(filepath.Join(m.Home, "Photos")) {
+		if !Exists(filepath.Join(m.Home, "Photos")) {
 			name = "pictures"
 		}
 	}
@@ -100,11 +103,11 @@ func (m *Map) Spoken(words string) (path string, sure bool) {
 		return standard, true
 	}
 	for _, candidate := range []string{m.Expand(name), childNamed(m.Work, name), childNamed(m.Home, name)} {
-		if exists(candidate) {
+		if Exists(candidate) {
 			return candidate, true
 		}
 	}
-	return m.Expand(name), strings.ContainsAny(name[:1], "~/.$") || (strings.Contains(name, "/") && !strings.Contains(name, " "))
+	return m.Expand(name), !strings.Contains(name, " ") && !vague.MatchString(name)
 }
 
 // childNamed finds the one entry of dir with that name in any case.
@@ -121,7 +124,20 @@ func childNamed(dir, name string) (path string) {
 	return path
 }
 
-func exists(path string) bool {
+// Exists reports whether anything is at path.
+func Exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
+}
+
+// Unquote drops a pair of quotation marks from around words.
+func Unquote(words string) string {
+	for _, pair := range [][2]string{{`"`, `"`}, {"'", "'"}, {"`", "`"}, {"“", "”"}, {"‘", "’"}} {
+		if rest, opens := strings.CutPrefix(words, pair[0]); opens {
+			if inner, closes := strings.CutSuffix(rest, pair[1]); closes && !strings.Contains(inner, pair[0]) {
+				return inner
+			}
+		}
+	}
+	return words
 }

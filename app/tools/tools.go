@@ -1,0 +1,73 @@
+// Package tools adapts Delta's features to the agent.
+//
+// The model sees paths with "~" for the home folder and, like all JSON, as
+// text.Encode writes them, so that it can name any file that it is shown.
+package tools
+
+import (
+	"context"
+	"errors"
+
+	"delta/core/agent"
+	"delta/core/capability"
+	"delta/core/gate"
+	"delta/core/text"
+)
+
+// Kit is the tools of one goal.
+type Kit struct {
+	Session *capability.Session
+	// Refusal is the rules' denial of the latest call, if they denied it.
+	Refusal error
+}
+
+// Tools lists what the model may call, in an order that never changes.
+func (k *Kit) Tools() []agent.Tool {
+	all := append(k.reading(), k.changing()...)
+	for i := range all {
+		all[i].Run = k.recorded(all[i].Run)
+	}
+	return all
+}
+
+type runFunc = func(ctx context.Context, args agent.Args, budget int) (string, error)
+
+// recorded puts a tool's reads in the ledger before the model sees what they gave,
+// and refuses at once a change that the rules would deny.
+func (k *Kit) recorded(run runFunc) runFunc {
+	return func(ctx context.Context, args agent.Args, budget int) (result string, err error) {
+		mark := k.Session.Mark()
+		err = k.Session.As(ctx, "delta", func() error {
+			if result, err = run(ctx, args, budget); err != nil {
+				return err
+			}
+			return k.Session.Vet(ctx, mark)
+		})
+		if k.Refusal = nil; err != nil {
+			k.Session.Rewind(mark)
+			if _, denied := errors.AsType[*gate.Denied](err); denied {
+				k.Refusal = err
+			}
+			return "", err
+		}
+		if skipped := k.Session.Skipped(mark); len(skipped) > 0 {
+			result += "\n" + page(skipped, 0, budget/4)
+		}
+		return result, nil
+	}
+}
+
+func pathArg(args agent.Args, name string) string { return text.Decode(args.String(name)) }
+
+func shown(path string) string { return text.Tilde(path) }
+
+// step words a call for people as a verb and one of its paths.
+func step(verb, name string) func(agent.Args) string {
+	return func(args agent.Args) string { return verb + " " + text.Path(pathArg(args, name)) }
+}
+
+func required(name string) agent.Param { return agent.Param{Name: name, Type: "string"} }
+
+func optional(name, kind, description string) agent.Param {
+	return agent.Param{Name: name, Type: kind, Description: description, Optional: true}
+}

@@ -1,0 +1,171 @@
+// Package agent is the loop in which a model works towards a goal by calling tools.
+//
+// It knows no feature: the caller hands it tools and prompt text. Every run is
+// bounded, and a call is stored only together with its result.
+package agent
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"delta/core/llm"
+	"delta/core/text"
+)
+
+const (
+	// MaxSteps bounds the model calls of one goal.
+	MaxSteps = 25
+	// maxRepeats is how often one call may fail before the goal does.
+	maxRepeats = 3
+	maxCalls   = 200
+)
+
+// Agent runs one goal.
+type Agent struct {
+	Model llm.Provider
+	// Window is the context size in tokens; zero asks the model.
+	Window int
+	// System and Tools must be the same on every turn, so that servers can cache them.
+	System string
+	Tools  []Tool
+
+	// OnText gets the answer as it arrives, OnStep a line for each tool call, and
+	// OnWarning what the user should know. None may be nil.
+	OnText, OnStep, OnWarning func(string)
+	// Keep stores messages as they become final.
+	Keep func(context.Context, ...llm.Message) error
+
+	// Calls counts the requests made to the model.
+	Calls int
+
+	failures map[string]int
+}
+
+// Run takes a conversation on from the user's message to the model's answer.
+func (a *Agent) Run(ctx context.Context, history []llm.Message, message string) (string, error) {
+	if a.Window == 0 {
+		a.Window = a.Model.Window(ctx)
+	}
+	a.failures = map[string]int{}
+	// The user's message is kept with the first reply, so that a model that is down leaves no trace.
+	unkept := []llm.Message{{Role: llm.User, Text: message}}
+	messages := append(Heal(history), unkept...)
+	for range MaxSteps {
+		reply, err := a.chat(ctx, messages)
+		if err != nil {
+			return "", err
+		}
+		if len(reply.Message.Calls) == 0 {
+			return a.conclude(ctx, reply, unkept)
+		}
+		step, halt := a.callTools(ctx, reply)
+		if err := a.Keep(context.WithoutCancel(ctx), append(unkept, step...)...); err != nil {
+			return "", err
+		} else if halt != nil {
+			return "", halt
+		}
+		messages, unkept = append(messages, step...), nil
+	}
+	return "", fmt.Errorf("the model took %d steps and did not finish; try a smaller goal", MaxSteps)
+}
+
+func (a *Agent) conclude(ctx context.Context, reply llm.Reply, unkept []llm.Message) (string, error) {
+	switch {
+	case reply.Cut:
+		return "", errors.New("the model's answer was cut off, as it ran out of room; ask for less, or give it a larger context window")
+	case strings.TrimSpace(reply.Message.Text) == "":
+		return "", errors.New("the model gave an empty answer; try again in other words")
+	}
+	return reply.Message.Text, a.Keep(ctx, append(unkept, reply.Message)...)
+}
+
+// chat fits the messages into the window, and learns a smaller one from a refusal.
+func (a *Agent) chat(ctx context.Context, messages []llm.Message) (llm.Reply, error) {
+	req := llm.Request{System: a.System}
+	for _, tool := range a.Tools {
+		req.Tools = append(req.Tools, tool.describe())
+	}
+	for attempt := 0; ; attempt++ {
+		req.Messages = nil
+		fixed := estimate(req)
+		var fits bool
+		if req.Messages, fits = fit(messages, a.room()-fixed); !fits {
+			return llm.Reply{}, fmt.Errorf("this does not fit the model's window of %s; shorten it, or give the model a larger window", text.Count(a.window(), "token"))
+		}
+		a.Calls++
+		reply, err := a.Model.Chat(ctx, req, a.OnText)
+		failure, _ := errors.AsType[*llm.Error](err)
+		if failure == nil || failure.Fault != llm.Overflow || attempt == 2 {
+			if err == nil && lostPart(req, reply.Usage) {
+				a.OnWarning("The model's server seems to drop part of each request; set DELTA_CONTEXT_TOKENS to its real window.")
+			}
+			return reply, err
+		}
+		if failure.Window > 0 && failure.Window < a.window() {
+			a.Window = failure.Window
+		} else {
+			a.Window = min(a.window(), estimate(req)) * 3 / 4
+		}
+	}
+}
+
+// callTools returns the model's message and a result for each of its calls.
+func (a *Agent) callTools(ctx context.Context, reply llm.Reply) (step []llm.Message, halt error) {
+	calls := reply.Message.Calls
+	step = []llm.Message{reply.Message}
+	for i, call := range calls {
+		var result string
+		var err error
+		switch {
+		case halt != nil:
+			err = errors.New("not run, as the goal was stopped")
+		case i >= maxCalls:
+			err = fmt.Errorf("not run, as %d calls at once is the most", maxCalls)
+		case reply.Cut && i == len(calls)-1:
+			err = errBrokenArguments
+		default:
+			result, err = a.call(ctx, call)
+		}
+		if err != nil {
+			result = "Error: " + text.Clip(err.Error(), a.budget())
+		}
+		if halt == nil {
+			halt = a.haltFor(ctx, call, err)
+		}
+		step = append(step, llm.Message{Role: llm.ToolReply, CallID: call.ID, Name: call.Name, Text: result, Failed: err != nil})
+	}
+	return Heal(append([]llm.Message{{Role: llm.User}}, step...))[1:], halt
+}
+
+func (a *Agent) haltFor(ctx context.Context, call llm.Call, err error) error {
+	if halt, ok := errors.AsType[Halt](err); ok {
+		return halt.Cause
+	} else if ctx.Err() != nil || err == nil {
+		return ctx.Err()
+	}
+	key := call.Name + " " + call.Arguments
+	if a.failures[key]++; a.failures[key] >= maxRepeats {
+		return fmt.Errorf("the model tried %s %d times, and each failed: %w", text.Name(call.Name), maxRepeats, err)
+	}
+	return nil
+}
+
+func (a *Agent) call(ctx context.Context, call llm.Call) (string, error) {
+	at := slices.IndexFunc(a.Tools, func(t Tool) bool { return t.Name == call.Name })
+	if at < 0 {
+		var names []string
+		for _, tool := range a.Tools {
+			names = append(names, tool.Name)
+		}
+		return "", fmt.Errorf("there is no tool %s; there are %s", text.Name(call.Name), strings.Join(names, ", "))
+	}
+	args, err := a.Tools[at].parse(call.Arguments)
+	if err != nil {
+		return "", err
+	}
+	a.OnStep(a.Tools[at].Step(args))
+	return a.Tools[at].Run(ctx, args, a.budget())
+}

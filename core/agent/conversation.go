@@ -1,0 +1,70 @@
+package agent
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"delta/core/llm"
+	"delta/core/store"
+	"delta/core/text"
+)
+
+// maxHistory bounds the messages that are loaded; no window holds more.
+const maxHistory = 2000
+
+// Conversation is a stored exchange with the owner.
+type Conversation struct {
+	ID string
+	// Tainted says that it holds text that the owner didn't write. It never clears.
+	Tainted bool
+
+	db *store.DB
+}
+
+// NewConversation returns one that is stored with its first message.
+func NewConversation(db *store.DB) *Conversation { return &Conversation{ID: store.NewID(), db: db} }
+
+// OpenConversation returns a stored conversation; with no id, the latest, or a new one if there is none.
+func OpenConversation(ctx context.Context, db *store.DB, id string) (*Conversation, error) {
+	c := &Conversation{db: db}
+	err := db.QueryRowContext(ctx, `SELECT id, tainted FROM conversations WHERE id = ?1 OR ?1 = '' ORDER BY updated_at DESC, id DESC LIMIT 1`, id).
+		Scan(&c.ID, &c.Tainted)
+	switch {
+	case errors.Is(err, sql.ErrNoRows) && id == "":
+		return NewConversation(db), nil
+	case errors.Is(err, sql.ErrNoRows):
+		return nil, fmt.Errorf("no conversation has the id %s", text.Name(id))
+	}
+	return c, err
+}
+
+// Messages returns the history, oldest first. A message that is damaged is left out.
+func (c *Conversation) Messages(ctx context.Context) ([]llm.Message, error) {
+	rows, err := store.Strings(ctx, c.db, `SELECT message FROM
+		(SELECT id, message FROM messages WHERE conversation_id = ? ORDER BY id DESC LIMIT ?) ORDER BY id`, c.ID, maxHistory)
+	var messages []llm.Message
+	for _, row := range rows {
+		var m llm.Message
+		if json.Unmarshal([]byte(row), &m) == nil {
+			messages = append(messages, m)
+		}
+	}
+	return messages, err
+}
+
+// Append stores messages, and the taint, as part of tx.
+func (c *Conversation) Append(ctx context.Context, tx *sql.Tx, runID string, now time.Time, messages ...llm.Message) error {
+	_, err := tx.ExecContext(ctx, `INSERT INTO conversations (id, tainted, updated_at) VALUES (?, ?, ?)
+		ON CONFLICT (id) DO UPDATE SET tainted = tainted OR excluded.tainted, updated_at = excluded.updated_at`, c.ID, c.Tainted, store.Time(&now))
+	for _, m := range messages {
+		if err == nil {
+			_, err = tx.ExecContext(ctx, `INSERT INTO messages (conversation_id, run_id, created_at, message) VALUES (?, ?, ?, ?)`,
+				c.ID, runID, store.Time(&now), store.JSON(m))
+		}
+	}
+	return err
+}
