@@ -87,10 +87,10 @@ func verdict(report client.Report) string {
 	bad := report.FirstBad
 	switch {
 	case bad == nil && report.Entries == 0:
-		return "The ledger is empty."
+		return "There are no entries to check."
 	case bad == nil:
 		return fmt.Sprintf("The ledger is intact through entry %d, whose hash is %s.", report.Entries, report.Head)
-	case bad.ID == "" && bad.Line > 0:
+	case bad.Seq == 0 && bad.Line > 0:
 		return fmt.Sprintf("The ledger is broken at line %d: %s.", bad.Line, client.Line(bad.Problem))
 	}
 	where := "id " + client.Line(bad.ID)

@@ -53,7 +53,7 @@ func (a *app) undoCommand() *cobra.Command {
 }
 
 func (a *app) undo(ctx context.Context, runID string) error {
-	_, err := a.follow(ctx, runFlags{}, func(ctx context.Context, _ client.Options, on func(client.Event)) (client.Result, error) {
+	_, err := a.follow(ctx, runFlags{anywhere: true}, func(ctx context.Context, _ client.Options, on func(client.Event)) (client.Result, error) {
 		return a.client.Undo(ctx, runID, on)
 	})
 	return err
@@ -142,7 +142,7 @@ func (a *app) denyCommand() *cobra.Command {
 }
 
 func (a *app) answer(ctx context.Context, id string, approve bool) (client.Result, error) {
-	return a.follow(ctx, runFlags{}, func(ctx context.Context, opts client.Options, on func(client.Event)) (client.Result, error) {
+	return a.follow(ctx, runFlags{anywhere: true}, func(ctx context.Context, opts client.Options, on func(client.Event)) (client.Result, error) {
 		return a.client.Answer(ctx, id, client.Answer{Approve: approve, Attended: opts.Attended, MaxChanges: opts.MaxChanges}, on)
 	})
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,7 +14,11 @@ import (
 )
 
 // runFlags are the flags of every command that starts a run.
-type runFlags struct{ yes, dryRun, all bool }
+type runFlags struct {
+	yes, dryRun, all bool
+	// anywhere is for a command that has no use for the working folder.
+	anywhere bool
+}
 
 func (f *runFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "approve what would ask, except a question for a person")
@@ -29,8 +34,8 @@ type starter func(ctx context.Context, opts client.Options, on func(client.Event
 func (a *app) follow(ctx context.Context, flags runFlags, start starter) (client.Result, error) {
 	ctx, stop := interruptible(ctx)
 	defer stop()
-	ctx, abandon := context.WithCancelCause(ctx)
-	defer abandon(nil)
+	ctx, abandon := context.WithCancel(ctx)
+	defer abandon()
 	r := &run{app: a, flags: flags, live: a.newLive(), abandon: abandon}
 
 	result, err := r.toEnd(ctx, start)
@@ -54,16 +59,17 @@ type run struct {
 	live  *live
 	id    string
 	// seen says that the owner has been shown the changes.
-	seen bool
+	seen   bool
+	warned []string
 	// abandon ends a run that waits for an answer that can't be given, and failure says why.
-	abandon context.CancelCauseFunc
+	abandon context.CancelFunc
 	failure error
 }
 
 func (r *run) toEnd(ctx context.Context, start starter) (client.Result, error) {
 	// With the working folder gone, "here" must not come to mean the home folder.
 	dir, err := client.WorkingDir()
-	if err != nil {
+	if err != nil && !r.flags.anywhere {
 		return client.Result{}, errors.New("the working folder is gone; change to one that exists")
 	}
 	opts := client.Options{Dir: dir, Yes: r.flags.yes, DryRun: r.flags.dryRun, Attended: r.terminal && !r.flags.dryRun}
@@ -74,17 +80,15 @@ func (r *run) toEnd(ctx context.Context, start starter) (client.Result, error) {
 	result, err := start(ctx, opts, on)
 	for err == nil && result.Question != nil && opts.Attended {
 		r.live.settle()
-		if !r.json {
-			r.writeResponse(r.Out, result)
-		}
 		r.writeWarnings(result)
 		answer := client.Answer{Approve: r.prompt(ctx, *result.Question), Attended: true, MaxChanges: opts.MaxChanges}
 		answering := ctx
 		if !answer.Approve {
 			answering = context.WithoutCancel(ctx) // Ctrl+C at the prompt is a no, and leaves nothing waiting
 		}
+		calls := result.ModelCalls
 		result, err = r.client.Answer(answering, result.Question.ID, answer, on)
-		result.Success = result.Success && answer.Approve
+		result.Success, result.ModelCalls = result.Success && answer.Approve, result.ModelCalls+calls
 	}
 	return result, err
 }
@@ -112,7 +116,7 @@ func (r *run) handle(ctx context.Context, e client.Event) {
 		return
 	}
 	r.failure = err
-	r.abandon(err)
+	r.abandon()
 }
 
 // whole returns a question with all of its preview, if it still waits.
@@ -165,13 +169,7 @@ func (r *run) finish(ctx context.Context, result client.Result) error {
 	if errors.Is(end, failed) && (r.json || !result.Streamed) {
 		fmt.Fprintln(r.Err, client.Block(result.Response))
 	}
-	err := r.report(result, func(w io.Writer) {
-		if !errors.Is(end, failed) {
-			r.writeResponse(w, result)
-		}
-		r.writeChanges(ctx, w, result)
-	})
-	if err != nil {
+	if err := r.report(result, func(w io.Writer) { r.writeResult(ctx, w, result) }); err != nil {
 		return err
 	}
 	if !r.json {
@@ -180,39 +178,47 @@ func (r *run) finish(ctx context.Context, result client.Result) error {
 	return end
 }
 
-func (r *run) writeResponse(w io.Writer, result client.Result) {
-	if response := strings.TrimSpace(result.Response); response != "" && !result.Streamed {
-		fmt.Fprintln(w, client.Block(response))
-	}
-}
-
 func (r *run) writeWarnings(result client.Result) {
 	for _, warning := range result.Warnings {
-		fmt.Fprintln(r.Err, "! "+client.Line(warning))
+		if !slices.Contains(r.warned, warning) {
+			fmt.Fprintln(r.Err, "! "+client.Line(warning))
+			r.warned = append(r.warned, warning)
+		}
 	}
 }
 
-func (r *run) writeChanges(ctx context.Context, w io.Writer, result client.Result) {
-	switch q := result.Question; {
-	case q != nil:
-		id := client.Line(q.ID)
-		if writeQuestion(w, r.whole(ctx, *q), r.flags.all) {
-			fmt.Fprintln(w, "To see it all: delta approvals", id)
-		}
-		if q.Person && r.flags.yes {
-			fmt.Fprintln(w, "A person has to look at this one, so --yes can't approve it.")
-		}
-		fmt.Fprintf(w, "To approve:    delta approve %s\nTo refuse:     delta deny %s\n", id, id)
-	case result.Applied:
-		if !r.seen {
-			writePreview(w, result.Preview, r.flags.all)
-		}
-		if result.Undoable {
-			fmt.Fprintln(w, "To take it back: delta undo", client.Line(result.RunID))
-		}
-	case r.flags.dryRun && result.Success:
-		if writePreview(w, result.Preview, r.flags.all) {
+func (r *run) writeResult(ctx context.Context, w io.Writer, result client.Result) {
+	if result.Question != nil {
+		r.writeParked(w, r.whole(ctx, *result.Question))
+		return
+	}
+	if !result.Success {
+		return // the cause has gone to standard error
+	}
+	if result.Applied || r.flags.dryRun {
+		// The response sums the changes up.
+		result.Summary = ""
+		if !r.seen && writePreview(w, result.Preview, r.flags.all) && r.flags.dryRun {
 			fmt.Fprintln(w, "To see it all, add --all.")
 		}
 	}
+	if response := strings.TrimSpace(result.Response); response != "" && !result.Streamed {
+		fmt.Fprintln(w, client.Block(response))
+	}
+	if result.Applied && result.Undoable {
+		fmt.Fprintln(w, "To take it back: delta undo", client.Line(result.RunID))
+	}
+}
+
+func (r *run) writeParked(w io.Writer, q client.Question) {
+	id := client.Line(q.ID)
+	cut := writeQuestion(w, q, r.flags.all)
+	fmt.Fprintln(w, "This is waiting for your approval.")
+	if q.Person && r.flags.yes {
+		fmt.Fprintln(w, "A person has to look at it, so --yes can't approve it.")
+	}
+	if cut {
+		fmt.Fprintln(w, "To see it all: delta approvals", id)
+	}
+	fmt.Fprintf(w, "To approve:    delta approve %s\nTo refuse:     delta deny %s\n", id, id)
 }
