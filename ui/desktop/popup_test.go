@@ -144,9 +144,10 @@ func TestResultsFromOtherFaces(t *testing.T) {
 
 	b.session.overhear(applied(2))
 	b.session.overhear(applied(2))
+	b.session.overhear(client.Result{RunID: "r1", Response: "That is already answered."})
 	b.shows("![Approve]", "[Undo]", "/d/1.txt")
 
-	b.session.overhear(client.Result{RunID: "r1", Success: true, Response: "Undid it."})
+	b.session.overhear(client.Result{RunID: "r1", Success: true, Applied: true, Response: "Undid it."})
 	b.shows("![Undo]", "Undid it.", "!/d/1.txt")
 }
 

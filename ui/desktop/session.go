@@ -163,6 +163,8 @@ func (s *session) whole(ctx context.Context, question client.Question) *client.Q
 func (s *session) hear(events []client.Event) {
 	for _, e := range events {
 		switch e.Type {
+		case client.EventStarted:
+			s.stoppable = true // an approved read starts its goal again
 		case client.EventToken:
 			s.answer += e.Text
 		case client.EventStep:
@@ -184,7 +186,7 @@ func (s *session) hear(events []client.Event) {
 }
 
 func (s *session) conclude(result client.Result, changes *changeSet) {
-	s.runID, s.question, s.undoable, s.warnings = result.RunID, result.Question, result.Undoable && result.Applied, result.Warnings
+	s.runID, s.question, s.undoable, s.warnings = result.RunID, result.Question, result.Undoable && result.Question == nil, result.Warnings
 	s.changes = nil
 	if s.question != nil || result.Applied {
 		s.changes = changes
@@ -211,7 +213,7 @@ func (s *session) overhear(result client.Result) {
 	if s.busy() || result.RunID != s.runID || result.Question != nil {
 		return
 	}
-	answered, undone := s.question != nil, s.undoable && !result.Undoable
+	answered, undone := s.question != nil, s.undoable && result.Applied && !result.Undoable
 	if !answered && !undone {
 		return
 	}

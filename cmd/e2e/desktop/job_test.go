@@ -94,7 +94,7 @@ func TestSortDownloadsAtTheHotkeyAndUndo(t *testing.T) {
 	u.clickLastButton(popup)
 	u.awaitState("undone")
 	treetest.Same(t, treetest.Snapshot(t, downloads), before)
-	u.See(popup, "Undid")
+	u.See(popup, "Undone")
 	u.Shot("05-undone")
 	u.hide()
 	u.home.Run(0, "audit", "verify")
@@ -119,7 +119,7 @@ func TestTrayMenuReviewsAndUndoesAGoalFromTheTerminal(t *testing.T) {
 	u.Menu(app, "Ask Delta")()
 	popup := u.AwaitFocus("Delta")
 	u.ask("write me a poem")
-	u.See(popup, "no model")
+	u.See(popup, "needs a model")
 	u.Shot("06-no-model")
 	u.hide()
 
@@ -151,7 +151,7 @@ func TestTrayMenuReviewsAndUndoesAGoalFromTheTerminal(t *testing.T) {
 
 func TestAnswerStreamsStopsAndShowsADiff(t *testing.T) {
 	u := newUser(t)
-	const list = "milk\neggs\nbread\n"
+	const list = "milk\nonions\nbread\n"
 	u.home.Write("shopping.txt", list)
 	model := llmtest.NewServer(t,
 		llmtest.Step{Text: "Rivers slow down where they meet the sea, and drop the silt that they carry.\n\nOver centuries it builds a fan of new land", Hang: true},
@@ -169,11 +169,12 @@ func TestAnswerStreamsStopsAndShowsADiff(t *testing.T) {
 	u.See(popup, "Stopped", "a fan of new land")
 
 	u.ask("change my shopping list")
-	u.See(popup, "swaps one item", "eggs", "cheese")
+	u.See(popup, "shopping.txt", "onions", "cheese")
 	u.awaitArmed(popup)
 	u.Shot("10-diff")
 	u.Key("alt+d")
 	u.awaitState("denied")
+	u.See(popup, "Denied")
 	u.Shot("11-denied")
 	if now, _ := os.ReadFile(u.home.Path("shopping.txt")); string(now) != list {
 		t.Errorf("a denied write left %q", now)
