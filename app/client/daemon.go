@@ -120,6 +120,9 @@ func (c *Client) launch(headless bool) (<-chan error, error) {
 		if cause == "" {
 			cause = cmd.ProcessState.String()
 		}
+		if strings.Contains(cause, "--headless") {
+			advice = ""
+		}
 		exited <- fmt.Errorf("the daemon did not start: %s%s", text.Clip(cause, 1000), advice)
 	}()
 	return exited, nil

@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"context"
 	"errors"
 	"log/slog"
 	"net/http"
@@ -8,6 +9,8 @@ import (
 
 	"delta/app/api"
 )
+
+const popupPatience = 30 * time.Second
 
 // ServeHTTP serves every feature's routes. It logs no query and no body, which hold the owner's words.
 func (c *Core) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -37,12 +40,19 @@ func (c *Core) streamEvents(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-func (c *Core) popup(*http.Request) (struct{}, error) {
+func (c *Core) popup(r *http.Request) (struct{}, error) {
 	if !c.opts.Desktop {
 		return struct{}{}, errors.New("the tray app is not running; on a desktop, run `delta stop` and then `delta start`")
 	}
-	if c.events.Publish(api.Event{Type: api.EventPopup}) == 0 {
-		return struct{}{}, errors.New("the tray app is still starting; try again in a moment")
+	// The socket answers a moment before the tray app listens, as in `delta start && delta popup`.
+	ctx, cancel := context.WithTimeout(r.Context(), popupPatience)
+	defer cancel()
+	for c.events.Publish(api.Event{Type: api.EventPopup}) == 0 {
+		select {
+		case <-ctx.Done():
+			return struct{}{}, errors.New("the tray app does not answer; run `delta restart`")
+		case <-time.After(20 * time.Millisecond):
+		}
 	}
 	return struct{}{}, nil
 }

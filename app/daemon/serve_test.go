@@ -10,7 +10,6 @@ import (
 	"strings"
 	"sync"
 	"testing"
-	"time"
 
 	"delta/app/client"
 	"delta/app/config"
@@ -114,12 +113,7 @@ func TestPopupReachesTheTrayAndStopEndsItsStream(t *testing.T) {
 	c, _ := start(t, opts)
 	events, ended := make(chan client.Event, 1), make(chan error, 1)
 	go func() { ended <- c.Events(t.Context(), func(e client.Event) { events <- e }) }()
-	for err := c.Popup(t.Context()); err != nil; err = c.Popup(t.Context()) {
-		if !strings.Contains(err.Error(), "still starting") {
-			t.Fatal(err)
-		}
-		time.Sleep(time.Millisecond)
-	}
+	must(t, c.Popup(t.Context()))
 	if e := <-events; e.Type != client.EventPopup {
 		t.Errorf("got %+v", e)
 	}
