@@ -1,7 +1,6 @@
 package desktop
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -58,7 +57,7 @@ func (t *transcript) show(s state, notices []string) {
 	look.Set(t.goal, oneLine(s.goal, 200))
 	t.showAnswer(s.answer)
 	look.Set(t.problem, s.problem)
-	look.Set(t.warnings, firstLines(s.warnings, warningsShown))
+	look.Set(t.warnings, firstLines(s.warnings, warningsShown, "and "+comma(len(s.warnings)-warningsShown)+" more"))
 
 	var title, terms, reasons, groups string
 	tone := widget.LowImportance
@@ -73,8 +72,8 @@ func (t *transcript) show(s state, notices []string) {
 		terms, tone = "Done: "+s.changes.Summary, widget.SuccessImportance
 	}
 	// A few changes are their own summary.
-	if s.changes != nil && s.changes.Total > rowsShown {
-		groups = firstLines(s.changes.Groups, groupsShown)
+	if s.question != nil && s.changes != nil && s.changes.Total > rowsShown {
+		groups = firstLines(s.changes.Groups, groupsShown, "and more, all listed below")
 	}
 	t.terms.Importance = tone
 	look.Set(t.title, title)
@@ -116,11 +115,11 @@ func asker(agentID string) string {
 	return "The agent " + oneLine(agentID, 60)
 }
 
-func firstLines(lines []string, limit int) string {
+func firstLines(lines []string, limit int, rest string) string {
 	if len(lines) <= limit+1 {
 		return strings.Join(lines, "\n")
 	}
-	return fmt.Sprintf("%s\nand %s more", strings.Join(lines[:limit], "\n"), comma(len(lines)-limit))
+	return strings.Join(lines[:limit], "\n") + "\n" + rest
 }
 
 // oneLine joins the lines of s and cuts it to a number of characters.

@@ -84,7 +84,7 @@ func TestSortDownloadsAtTheHotkeyAndUndo(t *testing.T) {
 	treetest.Same(t, treetest.Snapshot(t, downloads), before)
 
 	u.clickLastButton(popup)
-	u.See(popup, "Done", "Undo")
+	u.See(popup, "Done: Move", "Undo")
 	u.awaitArmed(popup)
 	u.Shot("04-applied")
 	after := treetest.Snapshot(t, downloads)
@@ -151,12 +151,12 @@ func TestTrayMenuReviewsAndUndoesAGoalFromTheTerminal(t *testing.T) {
 
 func TestAnswerStreamsStopsAndShowsADiff(t *testing.T) {
 	u := newUser(t)
-	const list = "milk\nonions\nbread\n"
+	const list = "milk\neggs\nbread\n"
 	u.home.Write("shopping.txt", list)
 	model := llmtest.NewServer(t,
 		llmtest.Step{Text: "Rivers slow down where they meet the sea, and drop the silt that they carry.\n\nOver centuries it builds a fan of new land", Hang: true},
 		llmtest.Step{Calls: []llm.Call{llmtest.Call("fs_read", map[string]string{"path": "~/shopping.txt"})}},
-		llmtest.Step{Calls: []llm.Call{llmtest.Call("fs_write", map[string]string{"path": "~/shopping.txt", "content": "milk\ncheese\nbread\n"})}},
+		llmtest.Step{Calls: []llm.Call{llmtest.Call("fs_write", map[string]string{"path": "~/shopping.txt", "content": "milk\ngoat_cheese\nbread\n"})}},
 		llmtest.Step{Text: "This swaps one item on your list."},
 	)
 	u.launchInTray("DELTA_MODEL_URL=" + model.URL)
@@ -169,7 +169,7 @@ func TestAnswerStreamsStopsAndShowsADiff(t *testing.T) {
 	u.See(popup, "Stopped", "a fan of new land")
 
 	u.ask("change my shopping list")
-	u.See(popup, "shopping.txt", "onions", "cheese")
+	u.See(popup, "shopping.txt", "milk", "goat_cheese")
 	u.awaitArmed(popup)
 	u.Shot("10-diff")
 	u.Key("alt+d")

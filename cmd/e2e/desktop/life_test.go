@@ -71,7 +71,7 @@ func TestASecondLaunchRaisesTheFirst(t *testing.T) {
 			u.See(popup, "Nothing has changed yet")
 
 			u.home.Run(0, "approve", harness.JSON[[]api.Question](u.home, 0, "approvals")[0].ID)
-			u.See(popup, "Done", "Undo")
+			u.See(popup, "Done: Move", "Undo")
 
 			u.home.Run(0, "stop")
 			u.awaitExit(first)

@@ -6,6 +6,7 @@ import (
 
 	"fyne.io/fyne/v2"
 	"fyne.io/fyne/v2/theme"
+	"golang.org/x/image/font/gofont/gomono"
 )
 
 type deltaTheme struct {
@@ -13,12 +14,14 @@ type deltaTheme struct {
 	// colors holds 0xRRGGBBAA, light and then dark.
 	colors map[fyne.ThemeColorName][2]uint32
 	sizes  map[fyne.ThemeSizeName]float32
+	mono   fyne.Resource
 }
 
 // Theme follows the system's choice of light or dark.
 func Theme() fyne.Theme {
 	return &deltaTheme{
 		Theme: theme.DefaultTheme(),
+		mono:  fyne.NewStaticResource("Go-Mono.ttf", gomono.TTF),
 		colors: map[fyne.ThemeColorName][2]uint32{
 			theme.ColorNameBackground:          {0xffffffff, 0x1e2029ff},
 			theme.ColorNameHeaderBackground:    {0xf4f5f9ff, 0x171920ff},
@@ -58,6 +61,14 @@ func (t *deltaTheme) Color(name fyne.ThemeColorName, variant fyne.ThemeVariant) 
 		c = pair[1]
 	}
 	return color.NRGBA{R: uint8(c >> 24), G: uint8(c >> 16), B: uint8(c >> 8), A: uint8(c)}
+}
+
+// Font replaces Fyne's monospace font, whose underscores it cuts off at small sizes.
+func (t *deltaTheme) Font(style fyne.TextStyle) fyne.Resource {
+	if style.Monospace {
+		return t.mono
+	}
+	return t.Theme.Font(style)
 }
 
 func (t *deltaTheme) Size(name fyne.ThemeSizeName) float32 {
