@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"delta/core/place"
 )
@@ -34,7 +35,7 @@ func (m Meta) checkPhrase(phrase string) error {
 		}
 		named = append(named, match[1])
 	}
-	if len(phrase) > 200 || plain(slot.ReplaceAllString(phrase, "")) == "" || strings.Contains(phrase, "}{") {
+	if len(phrase) > 200 || !utf8.ValidString(phrase) || plain(slot.ReplaceAllString(phrase, "")) == "" || strings.Contains(phrase, "}{") {
 		return fmt.Errorf("the phrase %q needs a few words of its own, and some between its slots", phrase)
 	}
 	return nil
