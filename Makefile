@@ -47,7 +47,7 @@ vet: ## run go vet
 	$(GO) vet ./...
 
 bench: build ## measure speed beside baselines
-	$(GO) run ./cmd/e2e/bench
+	$(GO) test -p 1 -run '^$$' -bench . $(TESTED)
 
 FUZZTIME ?= 1m
 CHECKS   ?= 5000

@@ -68,19 +68,19 @@ func (f fakeCore) Approval(ctx context.Context, id string) (client.Question, err
 	return question, nil
 }
 
-// bench is a popup on Fyne's test driver. The test's goroutine is Fyne's thread.
-type bench struct {
+// scene is a popup on Fyne's test driver. The test's goroutine is Fyne's thread.
+type scene struct {
 	*popup
-	t     *testing.T
+	t     testing.TB
 	calls chan call
 	queue chan func()
 }
 
-func newBench(t *testing.T) *bench {
+func newScene(t testing.TB) *scene {
 	app := test.NewTempApp(t)
 	app.Settings().SetTheme(look.Theme())
 	app.SetIcon(theme.HomeIcon())
-	b := &bench{t: t, calls: make(chan call, 16), queue: make(chan func(), 1024)}
+	b := &scene{t: t, calls: make(chan call, 16), queue: make(chan func(), 1024)}
 	ctx, cancel := context.WithCancel(context.Background())
 	thread := &thread{ctx: ctx, post: func(f func()) { b.queue <- f }}
 	t.Cleanup(func() {
@@ -96,7 +96,7 @@ func newBench(t *testing.T) *bench {
 }
 
 // until runs what was queued for Fyne's thread until a condition holds.
-func (b *bench) until(what string, condition func() bool) {
+func (b *scene) until(what string, condition func() bool) {
 	b.t.Helper()
 	for !condition() {
 		select {
@@ -108,7 +108,7 @@ func (b *bench) until(what string, condition func() bool) {
 	}
 }
 
-func (b *bench) expect(what string) call {
+func (b *scene) expect(what string) call {
 	b.t.Helper()
 	select {
 	case c := <-b.calls:
@@ -122,20 +122,20 @@ func (b *bench) expect(what string) call {
 	}
 }
 
-func (b *bench) finish(c call, result client.Result) {
+func (b *scene) finish(c call, result client.Result) {
 	b.t.Helper()
 	c.end <- outcome{result: result}
 	b.until("the result", func() bool { return !b.session.busy() })
 }
 
-func (b *bench) ask(goal string) call {
+func (b *scene) ask(goal string) call {
 	b.t.Helper()
 	b.write(goal)
 	b.press(fyne.KeyReturn)
 	return b.expect("ask " + goal)
 }
 
-func (b *bench) write(text string) {
+func (b *scene) write(text string) {
 	for _, r := range text {
 		if focused := b.window.Canvas().Focused(); focused != nil {
 			focused.TypedRune(r)
@@ -145,7 +145,7 @@ func (b *bench) write(text string) {
 	}
 }
 
-func (b *bench) press(name fyne.KeyName) {
+func (b *scene) press(name fyne.KeyName) {
 	if focused := b.window.Canvas().Focused(); focused != nil {
 		focused.TypedKey(&fyne.KeyEvent{Name: name})
 	} else {
@@ -153,17 +153,17 @@ func (b *bench) press(name fyne.KeyName) {
 	}
 }
 
-func (b *bench) chord(name fyne.KeyName) {
+func (b *scene) chord(name fyne.KeyName) {
 	b.box.KeyDown(&fyne.KeyEvent{Name: name})
 	b.repeatChord(name)
 }
 
-func (b *bench) repeatChord(name fyne.KeyName) {
+func (b *scene) repeatChord(name fyne.KeyName) {
 	modifier, _ := chordModifier()
 	b.box.TypedShortcut(&desktop.CustomShortcut{KeyName: name, Modifier: modifier})
 }
 
-func (b *bench) armed(button *button) *button {
+func (b *scene) armed(button *button) *button {
 	b.t.Helper()
 	b.until(button.Text, func() bool { return button.Visible() && !button.Disabled() })
 	return button
@@ -187,7 +187,7 @@ func walk(object fyne.CanvasObject, visit func(fyne.CanvasObject)) {
 }
 
 // text is every visible label, and every visible button in brackets.
-func (b *bench) text() string {
+func (b *scene) text() string {
 	var all strings.Builder
 	walk(b.content, func(object fyne.CanvasObject) {
 		switch o := object.(type) {
@@ -201,7 +201,7 @@ func (b *bench) text() string {
 }
 
 // shows checks for each phrase, or for its absence if it starts with "!".
-func (b *bench) shows(phrases ...string) {
+func (b *scene) shows(phrases ...string) {
 	b.t.Helper()
 	text := b.text()
 	for _, phrase := range phrases {

@@ -16,13 +16,13 @@ import (
 
 func token(text string) client.Event { return client.Event{Type: client.EventToken, Text: text} }
 
-func (b *bench) sees(phrase string) {
+func (b *scene) sees(phrase string) {
 	b.t.Helper()
 	b.until(phrase, func() bool { return strings.Contains(b.text(), phrase) })
 }
 
 func TestPreviewApproveUndo(t *testing.T) {
-	b := newBench(t)
+	b := newScene(t)
 	empty := b.window.Canvas().Size().Height
 	b.finish(b.ask("sort"), parked(20))
 	b.shows("Move 20 files", "The extension sorter asks", "all into /d/txt", "/d/0.txt → /d/txt/0.txt", "[Deny]", "!Done", "![Undo]", "![Stop]")
@@ -45,7 +45,7 @@ func TestPreviewApproveUndo(t *testing.T) {
 }
 
 func TestTypingNeverApproves(t *testing.T) {
-	b := newBench(t)
+	b := newScene(t)
 	b.finish(b.ask("sort"), parked(2))
 	b.armed(b.actions.approve)
 	for _, focus := range []fyne.Focusable{b.box, nil, b.actions.approve} {
@@ -62,7 +62,7 @@ func TestTypingNeverApproves(t *testing.T) {
 }
 
 func TestANewQuestionTakesNoEarlyOrHeldPress(t *testing.T) {
-	b := newBench(t)
+	b := newScene(t)
 	b.finish(b.ask("sort"), parked(2))
 	test.Tap(b.actions.approve)
 	b.chord(fyne.KeyA)
@@ -83,7 +83,7 @@ func TestANewQuestionTakesNoEarlyOrHeldPress(t *testing.T) {
 }
 
 func TestEscapeHidesAndTheGoalGoesOn(t *testing.T) {
-	b := newBench(t)
+	b := newScene(t)
 	goal := b.ask("think")
 	b.window.Canvas().Unfocus()
 	b.press(fyne.KeyEscape)
@@ -96,7 +96,7 @@ func TestEscapeHidesAndTheGoalGoesOn(t *testing.T) {
 }
 
 func TestStopKeepsWhatArrived(t *testing.T) {
-	b := newBench(t)
+	b := newScene(t)
 	goal := b.ask("tell")
 	goal.on(token("Once upon "))
 	goal.on(token("a time"))
@@ -112,7 +112,7 @@ func TestStopKeepsWhatArrived(t *testing.T) {
 }
 
 func TestAQuestionInMidRun(t *testing.T) {
-	b := newBench(t)
+	b := newScene(t)
 	goal := b.ask("run")
 	whole := parked(2)
 	whole.Question.Undoable, whole.Question.Reasons = false, []string{"it runs by itself later"}
@@ -136,7 +136,7 @@ func TestAQuestionInMidRun(t *testing.T) {
 }
 
 func TestResultsFromOtherFaces(t *testing.T) {
-	b := newBench(t)
+	b := newScene(t)
 	b.finish(b.ask("sort"), parked(2))
 	b.session.overhear(parked(2))
 	b.session.overhear(client.Result{RunID: "another", Success: true})
@@ -152,14 +152,14 @@ func TestResultsFromOtherFaces(t *testing.T) {
 }
 
 func TestAnErrorIsOneSentence(t *testing.T) {
-	b := newBench(t)
+	b := newScene(t)
 	b.ask("sort").end <- outcome{err: errors.New("the disk is \x1b[2Jfull")}
 	b.sees("The disk is")
 	b.shows("!\x1b", "![Stop]")
 }
 
 func TestFollowUpsContinueUntilAPause(t *testing.T) {
-	b := newBench(t)
+	b := newScene(t)
 	b.finish(b.ask("one"), client.Result{Success: true, Conversation: "c1"})
 	b.submit("two")
 	b.finish(b.expect("ask two c1"), client.Result{Success: true, Conversation: "c1"})
@@ -168,7 +168,7 @@ func TestFollowUpsContinueUntilAPause(t *testing.T) {
 }
 
 func TestModelTextIsOnlyText(t *testing.T) {
-	b := newBench(t)
+	b := newScene(t)
 	const answer = "![chart](file:///secret.png) <img src=x> [link](file:///x)"
 	b.finish(b.ask("draw"), client.Result{Success: true, Response: answer})
 	if !strings.Contains(b.text(), answer) {
@@ -182,7 +182,7 @@ func TestModelTextIsOnlyText(t *testing.T) {
 }
 
 func TestALongAnswerIsCutButCopiedWhole(t *testing.T) {
-	b := newBench(t)
+	b := newScene(t)
 	answer := strings.Repeat("A paragraph, with an é.\n\n", answerShown/20) + "The end."
 	b.finish(b.ask("ramble"), client.Result{Success: true, Response: answer})
 	b.shows("too long to show", "!The end.")
@@ -196,7 +196,7 @@ func TestALongAnswerIsCutButCopiedWhole(t *testing.T) {
 }
 
 func TestAHundredThousandRowsNeedAFewWidgets(t *testing.T) {
-	b := newBench(t)
+	b := newScene(t)
 	b.finish(b.ask("sort"), parked(100_000))
 	b.press(fyne.KeyDown)
 	b.changes.step(100_000)

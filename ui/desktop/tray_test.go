@@ -28,7 +28,7 @@ func (h *fakeHost) labels() (labels []string) {
 }
 
 func TestTrayMenu(t *testing.T) {
-	b, host := newBench(t), &fakeHost{}
+	b, host := newScene(t), &fakeHost{}
 	tray := &tray{host: host, idle: theme.HomeIcon(), waiting: theme.WarningIcon(), popup: b.popup}
 	tray.show(standing{})
 	if want := []string{"Ask Delta…", "Nothing to undo", "Quit"}; !slices.Equal(host.labels(), want) || host.icon != tray.idle {
