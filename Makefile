@@ -48,6 +48,7 @@ vet: ## run go vet
 
 bench: build ## measure speed beside baselines
 	$(GO) test -p 1 -run '^$$' -bench . $(TESTED)
+	$(GO) run ./cmd/e2e/bench
 
 FUZZTIME ?= 1m
 CHECKS   ?= 5000

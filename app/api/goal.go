@@ -104,7 +104,9 @@ type Question struct {
 	// Reasons are why the rules ask, when a rule gave one.
 	Reasons []string `json:"reasons"`
 	// Person says that --yes cannot answer it.
-	Person    bool      `json:"person"`
+	Person bool `json:"person"`
+	// Reading says that it is only about reading something, and changes nothing.
+	Reading   bool      `json:"reading,omitempty"`
 	Undoable  bool      `json:"undoable"`
 	ExpiresAt time.Time `json:"expiresAt"`
 }

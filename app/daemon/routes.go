@@ -41,6 +41,10 @@ func (c *Core) streamEvents(w http.ResponseWriter, r *http.Request) {
 }
 
 func (c *Core) popup(r *http.Request) (struct{}, error) {
+	// The tray app may be a client of a headless daemon.
+	if c.events.Publish(api.Event{Type: api.EventPopup}) > 0 {
+		return struct{}{}, nil
+	}
 	if !c.opts.Desktop {
 		return struct{}{}, errors.New("the tray app is not running; on a desktop, run `delta stop` and then `delta start`")
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"delta/app/api"
+	"delta/core/agent"
 	"delta/core/gate"
 	"delta/core/proposal"
 	"delta/core/text"
@@ -62,6 +63,10 @@ func (s *Service) Answer(ctx context.Context, id string, answer api.Answer, emit
 		return r.Result
 	case q.Read != nil && answer.Approve && err == nil:
 		req.Approved, req.Attended, req.MaxChanges = append(req.Approved, text.Encode(q.Read.Path)), answer.Attended, answer.MaxChanges
+		// What it had staged is gone, so the model must not think that it is still there.
+		if err := agent.ForgetRun(ctx, s.DB, q.RunID); err != nil {
+			return r.end(err)
+		}
 		return s.pursue(ctx, q.RunID, req, emit)
 	case !errors.Is(err, gate.ErrAnswered):
 		s.settle(context.WithoutCancel(ctx), q, state, r)

@@ -192,3 +192,27 @@ func TestStoppingAGoalDropsWhatItStaged(t *testing.T) {
 		t.Errorf("the run is %s", u.lastState())
 	}
 }
+
+func TestABrokenRuleLeavesAQuestionOpenAndNewRulesAreRecorded(t *testing.T) {
+	u := newUser(t, tree{"Downloads/a.txt": "a"})
+	waiting := u.ask(sortGoal, api.Options{})
+	u.rule("mine", "fs.move", "return oops")
+	u.expect(u.answer(waiting, true), false, "mend it or remove it")
+	u.rule("mine", "fs.move", `return escalate("a newer reason")`)
+	u.expect(u.answer(waiting, true), true, "Sorted")
+	if all, _ := u.ledger(); !strings.Contains(all, "a newer reason") {
+		t.Errorf("the ledger holds %s", all)
+	}
+}
+
+func TestAGoalThatWaitedOnAReadStartsAfresh(t *testing.T) {
+	u := newUser(t, nil)
+	write, list := call("fs_write", "w", "content", "W"), call("fs_list", realTempDir(t))
+	u.script("", write, list)
+	waiting := u.ask("go", api.Options{})
+	u.script("Done.", write, list)
+	u.expect(u.answer(u.answer(waiting, true), true), true, "Done.")
+	if u.has(tree{"w": "W"}); len(u.model.Requests()[0].Messages) != 1 {
+		t.Errorf("the model was sent %+v", u.model.Requests()[0].Messages)
+	}
+}

@@ -2,7 +2,9 @@ package goal
 
 import (
 	"fmt"
+	"os"
 	"strings"
+	"syscall"
 	"testing"
 
 	"delta/app/api"
@@ -111,5 +113,37 @@ func TestNothingIsReadOrChangedIfTheLedgerCannotBeWritten(t *testing.T) {
 	u.expect(u.ask("go", yes), false, "the ledger can't be written")
 	if u.has(tree{"a": "CONTENT"}); strings.Contains(u.toolResults()[0], "CONTENT") {
 		t.Error("the file was read")
+	}
+}
+
+func TestDotfilesThatAreLinksStayGuarded(t *testing.T) {
+	u := newUser(t, tree{"dot/config/gh/hosts.yml": "SECRET", ".config": "-> dot/config", "dot/credentials": "SECRET",
+		".aws/credentials": "-> ../dot/credentials", "prod.env": "SECRET"})
+	u.must(syscall.Mkfifo(u.home+"/dot/config/gh/SECRET", 0o600))
+	u.script("No.", call("fs_move", ".config", "to", "cfg"), call("fs_copy", ".config", "to", "cfg"), call("fs_search", "~", "text", "secret"))
+	if r := u.ask("go", yes); r.Applied || strings.Contains(fmt.Sprint(u.toolResults()), "SECRET") {
+		t.Errorf("got %+v, and the model was told %q", r, u.toolResults())
+	}
+}
+
+func TestAMoveDoesNotGetRoundAQuestionAboutReading(t *testing.T) {
+	u := newUser(t, tree{"private/a": "A"})
+	u.rule("mine", "fs.read", `return escalate("mine", person=True) if "/private/" in intent["resource"] else None`)
+	u.script("Moved.", call("fs_move", "private/a", "to", "a"))
+	if r := u.ask("go", yes); r.Question == nil || !r.Question.Person {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestTheUserHearsOfWhatFailedWhateverTheModelSays(t *testing.T) {
+	u := newUser(t, tree{"locked": "L", "a": "x"})
+	u.must(os.Chmod(u.home+"/locked", 0o444))
+	u.script("All done.", call("fs_write", "locked", "content", "x"), call("fs_list", "~"))
+	if r := u.ask("go", yes); r.Success || !strings.Contains(fmt.Sprint(r.Warnings), "Not done: ~/locked: it is read-only") {
+		t.Errorf("got %+v", r)
+	}
+	u.script("All done.", call("fs_write", ".env", "content", "x"), call("fs_edit", "a", "old", "y", "new", "z"), call("fs_edit", "a", "old", "x", "new", "z"))
+	if r := u.answer(u.ask("go", api.Options{}), true); !r.Applied || len(r.Warnings) != 1 || !strings.Contains(r.Warnings[0], "~/.env") {
+		t.Errorf("got %+v", r)
 	}
 }

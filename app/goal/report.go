@@ -119,9 +119,9 @@ func question(h proposal.Heading, goal string) api.Question {
 		reasons[i] = text.Line(reason)
 	}
 	return api.Question{ID: h.ID, RunID: h.RunID, AgentID: h.AgentID, Goal: text.Line(goal), Reasons: reasons, Person: h.Person,
-		Undoable: h.Undoable, ExpiresAt: h.ExpiresAt, Preview: api.Preview{Summary: h.Summary, Total: h.Total, Changes: []api.Change{}}}
+		Reading: h.Reading, Undoable: h.Undoable, ExpiresAt: h.ExpiresAt, Preview: api.Preview{Summary: h.Summary, Total: h.Total, Changes: []api.Change{}}}
 }
 
 func heading(e gate.Escalation, p *proposal.Proposal) proposal.Heading {
-	return proposal.Heading{Escalation: e, RunID: p.RunID, Summary: p.Summary(false), Total: len(p.Set.Ops), Undoable: p.Undoable()}
+	return proposal.Heading{Escalation: e, RunID: p.RunID, Summary: p.Summary(false), Total: len(p.Set.Ops), Undoable: p.Undoable(), Reading: p.Read != nil}
 }

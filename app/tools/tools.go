@@ -7,6 +7,7 @@ package tools
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"delta/core/agent"
 	"delta/core/capability"
@@ -17,15 +18,24 @@ import (
 // Kit is the tools of one goal.
 type Kit struct {
 	Session *capability.Session
-	// Refusal is the rules' denial of the latest call, if they denied it.
-	Refusal error
+	// Unmet are the changes that failed, and the calls that were denied, and that no
+	// later call on the same path made good. The user must hear of them, whatever the model says.
+	Unmet []Failure
+}
+
+// Failure is a call that came to nothing.
+type Failure struct {
+	Err     error
+	subject string
 }
 
 // Tools lists what the model may call, in an order that never changes.
-func (k *Kit) Tools() []agent.Tool {
-	all := append(k.reading(), k.changing()...)
-	for i := range all {
-		all[i].Run = k.recorded(all[i].Run)
+func (k *Kit) Tools() (all []agent.Tool) {
+	for _, tool := range k.reading() {
+		all = append(all, k.recorded(tool, false))
+	}
+	for _, tool := range k.changing() {
+		all = append(all, k.recorded(tool, true))
 	}
 	return all
 }
@@ -34,8 +44,9 @@ type runFunc = func(ctx context.Context, args agent.Args, budget int) (string, e
 
 // recorded puts a tool's reads in the ledger before the model sees what they gave,
 // and refuses at once a change that the rules would deny.
-func (k *Kit) recorded(run runFunc) runFunc {
-	return func(ctx context.Context, args agent.Args, budget int) (result string, err error) {
+func (k *Kit) recorded(tool agent.Tool, changes bool) agent.Tool {
+	run := tool.Run
+	tool.Run = func(ctx context.Context, args agent.Args, budget int) (result string, err error) {
 		mark := k.Session.Mark()
 		err = k.Session.As(ctx, "delta", func() error {
 			if result, err = run(ctx, args, budget); err != nil {
@@ -43,11 +54,14 @@ func (k *Kit) recorded(run runFunc) runFunc {
 			}
 			return k.Session.Vet(ctx, mark)
 		})
-		if k.Refusal = nil; err != nil {
-			k.Session.Rewind(mark)
-			if _, denied := errors.AsType[*gate.Denied](err); denied {
-				k.Refusal = err
+		if _, denied := errors.AsType[*gate.Denied](err); changes || denied {
+			subject := k.Session.Terms.Places.Expand(pathArg(args, "path"))
+			if k.Unmet = slices.DeleteFunc(k.Unmet, func(f Failure) bool { return f.subject == subject }); err != nil {
+				k.Unmet = append(k.Unmet, Failure{err, subject})
 			}
+		}
+		if err != nil {
+			k.Session.Rewind(mark)
 			return "", err
 		}
 		if skipped := k.Session.Skipped(mark); len(skipped) > 0 {
@@ -55,6 +69,7 @@ func (k *Kit) recorded(run runFunc) runFunc {
 		}
 		return result, nil
 	}
+	return tool
 }
 
 func pathArg(args agent.Args, name string) string { return text.Decode(args.String(name)) }

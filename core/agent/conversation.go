@@ -68,3 +68,8 @@ func (c *Conversation) Append(ctx context.Context, tx *sql.Tx, runID string, now
 	}
 	return err
 }
+
+// ForgetRun removes the messages of a run that is to start afresh.
+func ForgetRun(ctx context.Context, db *store.DB, runID string) error {
+	return db.Do(ctx, `DELETE FROM messages WHERE run_id = ?`, runID)
+}

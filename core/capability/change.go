@@ -2,7 +2,9 @@ package capability
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,13 +21,24 @@ func (s *Session) explain(ctx context.Context, err error, action string, paths .
 	if err == nil {
 		return nil
 	}
+	if problem, ok := errors.AsType[*change.Problem](err); ok && !place.Within(problem.Path, s.Stage.Dir()) {
+		paths = append(paths, problem.Path)
+	}
 	for _, path := range paths {
 		found, _ := s.Stage.Look(path, false) // it names the path even when it fails
 		if part := s.Terms.Part(action, found.Path, path); s.decide(part) == gate.Deny {
-			return s.gate.Refuse(ctx, s.gate.Judge(s.Terms.Rules, s.Intent(part)))
+			return s.gate.Refuse(ctx, s.gate.Judge(s.Terms.Rules, s.Intent(s.Terms.Part(action, s.outermostDenied(action, found.Path), path))))
 		}
 	}
 	return err
+}
+
+// outermostDenied names a denied path by its topmost denied folder, which gives no name away.
+func (s *Session) outermostDenied(action, path string) string {
+	for dir := filepath.Dir(path); dir != path && s.decide(s.Terms.Part(action, dir, "")) == gate.Deny; dir = filepath.Dir(dir) {
+		path = dir
+	}
+	return path
 }
 
 // Write stages a file's new content, and returns its path.

@@ -151,7 +151,10 @@ func (s *Session) flush(ctx context.Context) error {
 }
 
 // Skip reports a file that was left out, and why.
-func (s *Session) Skip(why string) { s.skipped = append(s.skipped, "Skipped: "+why) }
+func (s *Session) Skip(why string) { s.Warn("Skipped: " + why) }
+
+// Warn adds a line to what the user is told along with the proposal.
+func (s *Session) Warn(line string) { s.skipped = append(s.skipped, line) }
 
 // Mark is a moment to which a session can go back. The zero value is its start.
 type Mark struct {

@@ -112,6 +112,23 @@ func (d *disk) fingerprint(path, scratch string) (fingerprint, error) {
 	return (&Stage{disk: d}).fingerprint(&node{Info: info, real: path}, scratch)
 }
 
+// outline is a digest of the names, sizes and times in a tree, which needs no file to be read.
+func (d *disk) outline(path, scratch string) (fingerprint, error) {
+	info, err := d.lstat(path)
+	if err != nil {
+		return fingerprint{}, err
+	}
+	h := sha256.New()
+	err = (&Stage{disk: d}).walk(&node{Info: info, real: path}, "", func(rel string, n *node) error {
+		if !strings.Contains(rel, scratch) {
+			e := expectation(rel, n.Info, 0)
+			fmt.Fprintf(h, "%q %v %d %d", rel, e.Mode, e.Size, e.Modified)
+		}
+		return nil
+	})
+	return fingerprint(h.Sum(nil)), err
+}
+
 // folderTime is a folder's modification time from before a set was applied.
 type folderTime struct {
 	Path               string

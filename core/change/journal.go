@@ -174,7 +174,7 @@ func (j *Journal) prepare(d *disk, set Set) (*plan, error) {
 	moving := movingFolders(p.Ops)
 	for i := range p.Ops {
 		op := &p.Ops[i]
-		op.Within, op.Diff = nil, ""
+		op.Within, op.Links, op.Diff = nil, nil, ""
 		if op.Kind == Delete {
 			err = bins.place(op, steadyFolder(op.Path, moving))
 		} else if op.Replaces != "" {

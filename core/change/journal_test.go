@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -221,5 +222,42 @@ func TestAReplacedFileKeepsItsMode(t *testing.T) {
 	w.run("write script new")
 	if info, err := os.Stat(w.at("script")); err != nil || info.Mode() != 0o750 {
 		t.Errorf("got %v, %v", info.Mode(), err)
+	}
+}
+
+func TestWorkSavedWhileAFolderIsCopiedToAnotherDriveIsKept(t *testing.T) {
+	for _, saved := range []tree{{"dir/new": "new"}, {"dir/x": "edited"}} {
+		w := newWorld(t)
+		want := tree{"dir/x": "X"}
+		w.write(want)
+		job := w.stage("move dir @dir")
+		job.Ops[0].Across = true
+		steps := 0
+		w.beforeStep = func() error {
+			if steps++; steps == 2 {
+				w.write(saved)
+			}
+			return nil
+		}
+		w.fails(w.Apply(t.Context(), job), "dir: it has changed")
+		maps.Copy(want, saved)
+		treetest.Same(t, w.read(), want)
+	}
+}
+
+func TestUndoingACopyNeverErasesTheLastOfItsContent(t *testing.T) {
+	w := newWorld(t)
+	w.write(tree{"a": "only"})
+	w.run("copy a twin")
+	w.run("delete a")
+	w.must(os.RemoveAll(homeTrash(w.home)))
+	for range 2 {
+		if conflicts := w.undo(""); len(conflicts) != 1 {
+			t.Fatalf("conflicts: %q", conflicts)
+		}
+	}
+	w.undo("")
+	if treetest.Same(t, w.read(), tree{}); treetest.Read(t, homeTrash(w.home))["files/twin"] != "only" {
+		t.Errorf("the Trash holds %q", w.trashed())
 	}
 }

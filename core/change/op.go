@@ -34,6 +34,8 @@ type Op struct {
 	// Folder says that Path is one, and Within lists what it holds, relative to it.
 	Folder bool
 	Within []string
+	// Links are those of Within that are links, sorted; "" is Path itself.
+	Links []string
 	// For is the kind of the operation that needs this folder, if nobody asked for it.
 	For Kind
 	// Via is the path that was asked for, if it led to Path through a link.

@@ -21,6 +21,9 @@ const (
 
 // mergeWrites makes one write of several in a row to the same file.
 func mergeWrites(ops []Op) []Op {
+	if !slices.ContainsFunc(ops, func(op Op) bool { return op.Kind == Write }) {
+		return slices.Clip(ops)
+	}
 	merged := make([]Op, 0, len(ops))
 	for _, op := range ops {
 		if n := len(merged); n > 0 && op.Kind == Write && merged[n-1].Kind == Write && merged[n-1].Path == op.Path && op.Via == "" {

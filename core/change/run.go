@@ -25,6 +25,8 @@ type runner struct {
 	current, done int
 	// made holds the fingerprint of what each write or copy made.
 	made map[int]fingerprint
+	// copied is the outline of the latest original, from before it was copied.
+	copied fingerprint
 	// left names what a rollback found changed, and so left.
 	left []string
 }
@@ -86,9 +88,11 @@ func (r *runner) do(ctx context.Context, s step) error {
 			return err
 		})
 	case makeCopy:
-		err := r.disk.copyTree(ctx, s.from, s.to, r.plan.scratch())
-		if err == nil && (op.Kind == Copy || s.from == op.Content) {
-			r.made[s.op], err = r.disk.fingerprint(s.to, r.plan.scratch())
+		return r.copy(ctx, s, op.Kind == Copy || s.from == op.Content)
+	case checkSame:
+		now, err := r.disk.outline(s.to, r.plan.scratch())
+		if err == nil && now != r.copied {
+			err = problem(op.Path, errChanged)
 		}
 		return err
 	case checkEmpty:
@@ -99,6 +103,20 @@ func (r *runner) do(ctx context.Context, s step) error {
 		return err
 	}
 	return r.disk.rename(s.from, s.to)
+}
+
+// copy makes something new, or else the copy that takes the place of its original.
+func (r *runner) copy(ctx context.Context, s step, isNew bool) (err error) {
+	if !isNew {
+		r.copied, err = r.disk.outline(s.from, r.plan.scratch())
+	}
+	if err == nil {
+		err = r.disk.copyTree(ctx, s.from, s.to, r.plan.scratch())
+	}
+	if err == nil && isNew {
+		r.made[s.op], err = r.disk.fingerprint(s.to, r.plan.scratch())
+	}
+	return err
 }
 
 // back takes back the steps that may have run. After a crash it
@@ -134,7 +152,7 @@ func (r *runner) back(crashed bool) error {
 }
 
 func (r *runner) revert(s step, crashed bool) error {
-	if there, err := r.disk.has(s.to); !there || s.action == checkEmpty {
+	if there, err := r.disk.has(s.to); !there || s.action == checkEmpty || s.action == checkSame {
 		return err
 	}
 	switch s.action {

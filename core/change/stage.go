@@ -22,6 +22,8 @@ import (
 type Stage struct {
 	disk *disk
 	root *node
+	// gone stands for every name that the set empties.
+	gone *node
 	// dir holds the content of writes, and is made on first need.
 	dir    string
 	writes int
@@ -47,8 +49,11 @@ func newStage(d *disk, dir string) *Stage {
 	top := string(filepath.Separator)
 	info, _ := d.lstat(top) // if the root can't be read, the first use says so
 	info.Mode |= fs.ModeDir
-	return &Stage{disk: d, dir: dir, root: &node{Info: info, real: top}, numbers: map[string]int{}}
+	return &Stage{disk: d, dir: dir, root: &node{Info: info, real: top}, gone: &node{gone: true}, numbers: map[string]int{}}
 }
+
+// Dir is where written content is kept.
+func (s *Stage) Dir() string { return s.dir }
 
 // Close lets go of the disk. Written content stays, for the set to use.
 func (s *Stage) Close() { s.disk.release() }
@@ -103,7 +108,7 @@ func (s *Stage) put(at spot, n *node) error {
 		s.expect = append(s.expect, Expectation{Path: join(at.parent.real, name)})
 	}
 	if n == nil {
-		n = &node{gone: true}
+		n = s.gone
 	}
 	s.edits = append(s.edits, edit{at.parent, name, was})
 	at.parent.set(name, n)
@@ -304,11 +309,15 @@ func (s *Stage) remove(op Op, at spot) error {
 // take makes source the subject of op, and expects it to stay as it is.
 func (s *Stage) take(op *Op, source spot) error {
 	op.Path, op.Folder = source.path, source.node.Mode.IsDir()
-	if !op.Folder && op.Kind != Copy && !op.Across {
+	if source.node.Mode.IsRegular() {
 		s.expectSame(source.node)
 		return nil
 	}
+	defer func() { slices.Sort(op.Links) }()
 	return s.walk(source.node, "", func(rel string, n *node) error {
+		if n.IsLink() {
+			op.Links = append(op.Links, rel)
+		}
 		path := filepath.Join(source.path, rel)
 		if op.Kind != Copy && n.Mode.IsDir() && n.real == path && n.volume != source.volume {
 			return problem(path, errMount)

@@ -26,6 +26,8 @@ const (
 	// stash is a rename to a name that is the set's own.
 	stash
 	checkEmpty
+	// checkSame makes sure that what was set aside is still what was copied.
+	checkSame
 )
 
 type step struct {
@@ -119,7 +121,7 @@ func (s *script) relocate(op int, how action, to string) {
 		return
 	}
 	s.add(s.copyBeside(op, from, to))
-	s.setAside(op)
+	s.add(step{action: checkSame, op: op, to: s.setAside(op)})
 }
 
 func (s *script) setAside(op int) string {

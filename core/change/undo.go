@@ -24,8 +24,9 @@ type Undoing struct {
 	Conflicts []string
 }
 
-// Undo takes back a run's set, or with no id the latest that still stands whole.
-// What has changed since is left alone and named; a later Undo tries it again.
+// Undo takes back a run's set, or with no id the latest that still stands. What has
+// changed since is left alone and named; a later Undo tries it again. With no id, it
+// does so once, and then goes on to the run before.
 func (j *Journal) Undo(ctx context.Context, rules *gate.RuleSet, runID string, progress func(done, total int)) (u Undoing, err error) {
 	err = j.locked(ctx, func(d *disk) error {
 		p, res, err := j.undoable(ctx, runID, &u)
@@ -59,8 +60,10 @@ func (j *Journal) undoable(ctx context.Context, runID string, u *Undoing) (*plan
 	var id string
 	var state State
 	res := new(result)
-	err := j.db.QueryRowContext(ctx, `SELECT id, run_id, state, summary, result FROM change_sets JOIN change_results USING (id)
-		WHERE undoes = '' AND (run_id = ?1 OR (?1 = '' AND state = 'applied')) ORDER BY change_sets.rowid DESC LIMIT 1`, runID).
+	err := j.db.QueryRowContext(ctx, `SELECT id, run_id, state, summary, result FROM change_sets s JOIN change_results USING (id)
+		WHERE undoes = '' AND (run_id = ?1 OR (?1 = '' AND (state = 'applied' OR (state = 'partly undone' AND
+			(SELECT count(*) FROM change_sets u WHERE u.run_id = s.run_id AND u.undoes = s.id AND u.state = 'applied') < 2))))
+		ORDER BY s.rowid DESC LIMIT 1`, runID).
 		Scan(&id, &u.RunID, &state, &u.Summary, store.Packed(res))
 	switch {
 	case errors.Is(err, sql.ErrNoRows) && runID == "":
@@ -155,11 +158,11 @@ func (r *reversal) reverse(i int, op Op) error {
 	case Move:
 		return r.bringBack(op.To, op.Path, text.Path(op.To)+" is no longer there")
 	case Copy:
-		return r.unmake(op.To, r.result.Made[i])
+		return r.unmake(op.To, r.result.Made[i], r.fateOfCopy(op, r.result.Made[i]))
 	case Delete:
 		return r.untrash(op)
 	}
-	if err := r.unmake(op.Path, r.result.Made[i]); err != nil || op.Replaces == "" {
+	if err := r.unmake(op.Path, r.result.Made[i], discard); err != nil || op.Replaces == "" {
 		return err
 	}
 	return r.bringBack(op.Kept, op.Path, "the earlier content of "+text.Path(op.Path)+" is no longer kept")
@@ -200,7 +203,7 @@ func (r *reversal) untrash(op Op) error {
 }
 
 // unmake removes what the set made, if it is still just that.
-func (r *reversal) unmake(path string, made fingerprint) error {
+func (r *reversal) unmake(path string, made fingerprint, fate Kind) error {
 	at, err := r.locate(path, followNone)
 	if err != nil || at.node == nil {
 		return err
@@ -210,7 +213,17 @@ func (r *reversal) unmake(path string, made fingerprint) error {
 	} else if now != made {
 		return fmt.Errorf("%s was edited afterwards, so it was left alone", text.Path(path))
 	}
-	return r.remove(Op{Kind: discard}, at)
+	return r.remove(Op{Kind: fate}, at)
+}
+
+// fateOfCopy sends a copy to the Trash if it may be the last of its content.
+func (r *reversal) fateOfCopy(op Op, made fingerprint) Kind {
+	if original, err := r.existing(op.Path, followNone); err == nil {
+		if now, err := r.fingerprint(original.node, r.plan.scratch()); err == nil && now == made {
+			return discard
+		}
+	}
+	return Delete
 }
 
 func (r *reversal) unmakeFolder(path string) error {

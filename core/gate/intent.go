@@ -6,10 +6,7 @@
 // callers vouch for facts, and rules give them meaning.
 package gate
 
-import (
-	"encoding/json"
-	"slices"
-)
+import "slices"
 
 // Decision is a rule's answer or a judgment's result.
 type Decision string
@@ -52,8 +49,23 @@ type Part struct {
 	Action     string         `json:"action"`
 	Resource   string         `json:"resource"`
 	Parameters map[string]any `json:"parameters,omitempty"`
+	// Pairs are more parameters, as name, value, name, value: for many parts, a
+	// map each would cost more than judging them.
+	Pairs []string `json:"-"`
 	// Facts add to the intent's.
 	Facts *Facts `json:"facts,omitempty"`
+}
+
+// AllParameters returns Parameters with Pairs added.
+func (p Part) AllParameters() map[string]any {
+	if len(p.Pairs) == 0 {
+		return p.Parameters
+	}
+	all := with(p.Parameters, nil)
+	for pair := range slices.Chunk(p.Pairs, 2) {
+		all[pair[0]] = pair[1]
+	}
+	return all
 }
 
 // Facts is a set of facts that many parts share. It must not change once used.
@@ -90,25 +102,7 @@ type Answer struct {
 	Count    int    `json:"count"`
 }
 
-// encodeParts writes parts for the ledger as JSON, with each set of facts once:
-// {"facts": [{...}], "parts": [[action, resource, parameters, index of facts]]}.
-func encodeParts(parts []Part) ([]byte, error) {
-	var facts []*Facts
-	out := append(make([]byte, 0, 160*len(parts)), `{"parts":[`...)
-	for i, part := range parts {
-		index := slices.Index(facts, part.Facts)
-		if index < 0 {
-			index, facts = len(facts), append(facts, part.Facts)
-		}
-		if i > 0 {
-			out = append(out, ',')
-		}
-		row, err := json.Marshal([4]any{part.Action, part.Resource, part.Parameters, index})
-		if err != nil {
-			return nil, err
-		}
-		out = append(out, row...)
-	}
-	table, err := json.Marshal(facts)
-	return append(append(append(out, `],"facts":`...), table...), '}'), err
+// Broken reports whether a rule failed, and so denied.
+func (j Judgment) Broken() bool {
+	return slices.ContainsFunc(j.Answers, func(a Answer) bool { return a.Failed })
 }

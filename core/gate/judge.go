@@ -118,18 +118,7 @@ func (j *Judge) asIntent(part Part) starlark.Value {
 		context = toStarlark(with(j.intent.Context, map[string]any{"delta": facts}))
 		j.contexts[part.Facts] = context
 	}
-	intent := starlark.NewDict(8)
-	set := func(key, value starlark.Value) { _ = intent.SetKey(key, value) } // fails only when frozen
-	set(starlark.String("id"), starlark.String(j.intent.ID))
-	set(starlark.String("agentId"), starlark.String(j.intent.AgentID))
-	set(starlark.String("action"), starlark.String(part.Action))
-	set(starlark.String("resource"), starlark.String(part.Resource))
-	set(starlark.String("parameters"), toStarlark(part.Parameters))
-	set(starlark.String("context"), context)
-	set(starlark.String("submittedAt"), starlark.String(j.intent.SubmittedAt))
-	set(starlark.String("judgmentId"), starlark.String(j.intent.JudgmentID))
-	intent.Freeze()
-	return intent
+	return &view{intent: &j.intent, part: part, context: context}
 }
 
 func with(base, extra map[string]any) map[string]any {

@@ -9,6 +9,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"delta/core/ledger"
 )
 
 // RuleSet is the rules in force at one moment. It never changes.
@@ -69,3 +71,6 @@ func readRules(folder fs.FS) ([]*Rule, error) {
 	}
 	return rules, nil
 }
+
+// Hash names the set, as the ledger does.
+func (rs *RuleSet) Hash() string { return ledger.Hash(rs.sources) }

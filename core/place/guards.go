@@ -33,6 +33,7 @@ func (g *guards) read(list string, guard Guard, home string) {
 		case line == "" || line[0] == '#':
 		case line[0] == '~':
 			g.anchor(filepath.Join(home, line[1:]), guard)
+			g.anchorLinkedFiles(filepath.Join(home, line[1:]), guard)
 			if rest, ok := strings.CutPrefix(line, "~/.config/"); ok {
 				g.anchorUnder("XDG_CONFIG_HOME", rest, guard)
 			} else if rest, ok := strings.CutPrefix(line, "~/.local/share/"); ok {
@@ -71,6 +72,21 @@ func (g *guards) anchor(path string, guard Guard) {
 	for _, form := range forms {
 		form = strings.ToLower(form)
 		g.anchors[form] = Sterner(g.anchors[form], guard)
+	}
+}
+
+// anchorLinkedFiles covers a folder whose files are linked one by one, as stow does it.
+func (g *guards) anchorLinkedFiles(dir string, guard Guard) {
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return
+	}
+	entries, _ := os.ReadDir(dir) // what can't be read can't be followed either
+	for _, entry := range entries {
+		if path := filepath.Join(dir, entry.Name()); entry.Type()&os.ModeSymlink != 0 {
+			if target, err := os.Stat(path); err == nil && target.Mode().IsRegular() {
+				g.anchor(path, guard)
+			}
+		}
 	}
 }
 

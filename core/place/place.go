@@ -115,6 +115,17 @@ func (m *Map) Guard(path string) Guard {
 	return Sterner(above, Sterner(m.guards.anchors[lower], m.guards.named(filepath.Base(lower))))
 }
 
+// GuardBelow returns the sternest guard of the listed places below a path.
+func (m *Map) GuardBelow(path string) (guard Guard) {
+	path = strings.ToLower(path)
+	for anchor, g := range m.guards.anchors {
+		if Within(anchor, path) {
+			guard = Sterner(guard, g)
+		}
+	}
+	return guard
+}
+
 // GuardByName returns the guard that a relative path has wherever it lies.
 func (m *Map) GuardByName(rel string) (guard Guard) {
 	for name := range strings.SplitSeq(strings.ToLower(rel), string(filepath.Separator)) {

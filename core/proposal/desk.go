@@ -58,6 +58,7 @@ func (d *Desk) Submit(ctx context.Context, terms *Terms, p *Proposal, manner Man
 	case manner.DryRun:
 		return "", d.gate.Settle(ctx, ruling, "previewed", "")
 	case asks && (!manner.Yes || ruling.Person):
+		p.JudgedBy = terms.Rules.Hash()
 		return ruling.EscalationID, d.Park(ctx, ruling, p)
 	}
 	return "", d.apply(ctx, p, ruling.IntentID, manner.Progress, func(tx *sql.Tx) error {
@@ -99,18 +100,26 @@ func (d *Desk) apply(ctx context.Context, p *Proposal, intentID string, progress
 }
 
 // Approve judges a parked proposal again, and applies it if the files are as they were.
-func (d *Desk) Approve(ctx context.Context, terms *Terms, q *Question, progress func(done, total int)) error {
+// The new judgment is recorded if it denies, or if the rules are no longer the same.
+func (d *Desk) Approve(ctx context.Context, terms *Terms, q *Question, progress func(done, total int)) (err error) {
+	var again *gate.Ruling
 	if q.Read == nil {
-		ruling, err := d.judge(ctx, terms, &q.Proposal)
-		if err != nil {
+		if again, err = d.judge(ctx, terms, &q.Proposal); err != nil {
 			return err
-		}
-		if ruling.Decision == gate.Deny {
-			return errors.Join(d.gate.Refuse(ctx, ruling), d.Decline(ctx, q.ID, "rules"))
+		} else if again.Broken() {
+			return d.gate.Refuse(ctx, again) // the question stays open, for when the rule is mended
+		} else if again.Decision == gate.Deny {
+			return errors.Join(d.gate.Refuse(ctx, again), d.Decline(ctx, q.ID, "rules"))
 		}
 	}
 	lasting := context.WithoutCancel(ctx)
 	return d.apply(ctx, &q.Proposal, q.IntentID, progress, func(tx *sql.Tx) error {
+		if again != nil && q.JudgedBy != terms.Rules.Hash() {
+			again.EscalationID = ""
+			if err := d.gate.Record(lasting, tx, again); err != nil {
+				return err
+			}
+		}
 		return d.resolve(lasting, tx, gate.Override{EscalationID: q.ID, Decision: gate.Allow, By: "owner", Person: true})
 	})
 }

@@ -18,9 +18,9 @@ type Question struct {
 // Heading is a Question without its body, which may be large.
 type Heading struct {
 	gate.Escalation
-	RunID, Summary string
-	Total          int
-	Undoable       bool
+	RunID, Summary    string
+	Total             int
+	Undoable, Reading bool
 }
 
 // Park records a ruling that asks, with the proposal that waits on it.
@@ -29,16 +29,16 @@ func (d *Desk) Park(ctx context.Context, ruling *gate.Ruling, p *Proposal) error
 		if err := d.gate.Record(ctx, tx, ruling); err != nil {
 			return err
 		}
-		_, err := tx.ExecContext(ctx, `INSERT INTO proposals (id, run_id, summary, total, undoable, body) VALUES (?, ?, ?, ?, ?, ?)`,
-			ruling.EscalationID, p.RunID, p.Summary(false), len(p.Set.Ops), p.Undoable(), store.Packed(p))
+		_, err := tx.ExecContext(ctx, `INSERT INTO proposals (id, run_id, summary, total, undoable, reading, body) VALUES (?, ?, ?, ?, ?, ?, ?)`,
+			ruling.EscalationID, p.RunID, p.Summary(false), len(p.Set.Ops), p.Undoable(), p.Read != nil, store.Packed(p))
 		return err
 	})
 }
 
 // Waiting lists the open questions, oldest first.
 func (d *Desk) Waiting(ctx context.Context) ([]Heading, error) {
-	all, err := store.All(ctx, d.db, func(h *Heading) []any { return []any{&h.ID, &h.RunID, &h.Summary, &h.Total, &h.Undoable} },
-		`SELECT id, run_id, summary, total, undoable FROM proposals ORDER BY id`)
+	all, err := store.All(ctx, d.db, func(h *Heading) []any { return []any{&h.ID, &h.RunID, &h.Summary, &h.Total, &h.Undoable, &h.Reading} },
+		`SELECT id, run_id, summary, total, undoable, reading FROM proposals ORDER BY id`)
 	var open []Heading
 	for _, h := range all {
 		if h.Escalation, err = d.gate.Escalation(ctx, d.db, h.ID); err != nil {

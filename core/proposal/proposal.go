@@ -18,6 +18,8 @@ type Proposal struct {
 	Asker
 	// Work is the run's working folder.
 	Work string
+	// JudgedBy is the hash of the rules under which it was parked.
+	JudgedBy string
 
 	Set     change.Set
 	Effects []Effect

@@ -58,20 +58,20 @@ func (t *Terms) factsOf(path, via string) facts {
 	return f
 }
 
-func (t *Terms) part(action, path string, f facts, parameters map[string]any) gate.Part {
+func (t *Terms) part(action, path string, f facts, pairs []string) gate.Part {
 	shared := t.facts[f]
 	if shared == nil {
 		shared = &gate.Facts{"place": string(f.place), "guard": string(f.guard), "carried": f.carried, "granted": f.granted}
 		t.facts[f] = shared
 	}
-	return gate.Part{Action: action, Resource: text.Encode(path), Parameters: parameters, Facts: shared}
+	return gate.Part{Action: action, Resource: text.Encode(path), Pairs: pairs, Facts: shared}
 }
 
 // Intent makes one intent of parts: their commonest action, on the folder that holds them all.
 func (a Asker) Intent(parts ...gate.Part) gate.Intent {
 	intent := gate.Intent{AgentID: a.AgentID, Facts: map[string]any{"taint": a.Tainted}}
 	if len(parts) == 1 {
-		intent.Action, intent.Resource, intent.Parameters = parts[0].Action, parts[0].Resource, parts[0].Parameters
+		intent.Action, intent.Resource, intent.Parameters = parts[0].Action, parts[0].Resource, parts[0].AllParameters()
 		if parts[0].Facts != nil {
 			for name, value := range *parts[0].Facts {
 				intent.Facts[name] = value
@@ -149,6 +149,11 @@ func (b *partList) add(op change.Op, rel string) {
 		}
 	}
 	action, source := ActionOf(op), b.factsOf(from, via)
+	// A link stands for all that is reached through it.
+	_, isLink := slices.BinarySearch(op.Links, rel)
+	if isLink && op.Kind != change.Copy {
+		source.guard = place.Sterner(source.guard, b.Places.GuardBelow(from))
+	}
 	if to == "" {
 		// The hooks in a project that is deleted never run again.
 		source.carried = rel != "" && source.guard == place.Startup && b.Places.GuardByName(rel) == place.Startup
@@ -159,8 +164,11 @@ func (b *partList) add(op change.Op, rel string) {
 		return
 	}
 	target := b.factsOf(to, "")
+	if isLink {
+		target.guard = place.Sterner(target.guard, b.Places.GuardBelow(to))
+	}
 	target.carried = rel != "" && source.guard == target.guard && (op.Kind == change.Move || b.Places.GuardByName(rel) == target.guard)
-	ends := map[string]any{"from": text.Encode(from), "to": text.Encode(to)}
+	ends := []string{"from", text.Encode(from), "to", text.Encode(to)}
 	if op.Kind == change.Copy {
 		b.append(FSRead, from, source, nil)
 	} else {
@@ -171,18 +179,18 @@ func (b *partList) add(op change.Op, rel string) {
 	b.append(action, to, target, ends)
 }
 
-func (b *partList) append(action, path string, f facts, parameters map[string]any) {
+func (b *partList) append(action, path string, f facts, pairs []string) {
 	f.granted = slices.ContainsFunc(b.grants, func(g Grant) bool { return g.covers(action, path) })
-	b.parts = append(b.parts, b.part(action, path, f, parameters))
+	b.parts = append(b.parts, b.part(action, path, f, pairs))
 }
 
-// keepHidden adds a denied read if a file that the user's rules hide would come out
-// from under them. The default rules deny reading and changing alike.
+// keepHidden judges it as a read when a file that the user's rules guard from reading
+// would come out from under them. The default rules deny reading and changing alike.
 func (b *partList) keepHidden(from, to string) {
 	if b.judge == nil {
 		return
 	}
-	if read := b.Part(FSRead, from, ""); b.judge.Decide(read) == gate.Deny && (to == "" || b.judge.Decide(b.Part(FSRead, to, "")) != gate.Deny) {
+	if read := b.Part(FSRead, from, ""); b.judge.Decide(read) != gate.Allow && (to == "" || b.judge.Decide(b.Part(FSRead, to, "")) != gate.Deny) {
 		b.parts = append(b.parts, read)
 	}
 }

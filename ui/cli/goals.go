@@ -54,7 +54,11 @@ func (a *app) undoCommand() *cobra.Command {
 
 func (a *app) undo(ctx context.Context, runID string) error {
 	_, err := a.follow(ctx, runFlags{anywhere: true}, func(ctx context.Context, _ client.Options, on func(client.Event)) (client.Result, error) {
-		return a.client.Undo(ctx, runID, on)
+		result, err := a.client.Undo(ctx, runID, on)
+		if !a.json {
+			result.Preview = client.Preview{} // a list of what is no longer so would mislead
+		}
+		return result, err
 	})
 	return err
 }

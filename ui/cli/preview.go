@@ -65,7 +65,7 @@ func writeQuestion(w io.Writer, q client.Question, all bool) (cut bool) {
 	for _, reason := range q.Reasons {
 		fmt.Fprintln(w, "Why Delta asks:", client.Line(reason))
 	}
-	if !q.Undoable {
+	if !q.Undoable && !q.Reading {
 		fmt.Fprintln(w, "This can't be undone.")
 	}
 	return cut

@@ -46,6 +46,7 @@ CREATE TABLE proposals (
     summary  TEXT    NOT NULL,
     total    INTEGER NOT NULL,
     undoable INTEGER NOT NULL,
+    reading  INTEGER NOT NULL,
     body     BLOB    NOT NULL
 ) STRICT;
 
