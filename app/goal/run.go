@@ -98,6 +98,7 @@ func (r *run) prepare(ctx context.Context) (err error) {
 	}
 	r.session = capability.NewSession(r.Gate, terms, r.Journal.NewStage(r.RunID), r.askToRead)
 	r.session.Tainted = r.conversation.Tainted
+	r.session.Documents = capability.Documents{Parser: r.sandbox(), Cache: r.Folder.Join("cache", "text")}
 	for _, path := range r.Approved {
 		r.session.Approve(text.Decode(path))
 	}

@@ -32,6 +32,8 @@ type Session struct {
 	proposal.Asker
 	Terms *proposal.Terms
 	Stage *change.Stage
+	// Documents reads PDFs and office files.
+	Documents Documents
 
 	gate *gate.Gate
 	ask  Ask
