@@ -5,14 +5,14 @@ package dialect
 import (
 	"errors"
 	"maps"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"go.starlark.net/resolve"
 	"go.starlark.net/starlark"
-	"go.starlark.net/starlarkstruct"
 	"go.starlark.net/syntax"
+
+	"delta/core/sandbox/dialect/stdlib"
 )
 
 // Script is parsed source. Its lines are those of the source.
@@ -29,16 +29,11 @@ func Parse(source string) (*Script, error) {
 
 // Globals returns the modules and functions that every script has.
 func Globals() starlark.StringDict {
-	join := starlark.NewBuiltin("path.join", func(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, _ []starlark.Tuple) (starlark.Value, error) {
-		parts := make([]string, len(args))
-		for i, arg := range args {
-			if err := starlark.UnpackPositionalArgs(b.Name(), starlark.Tuple{arg}, nil, 1, &parts[i]); err != nil {
-				return nil, err
-			}
-		}
-		return starlark.String(filepath.Join(parts...)), nil
-	})
-	return starlark.StringDict{"path": &starlarkstruct.Module{Name: "path", Members: starlark.StringDict{"join": join}}}
+	globals := stdlib.Modules()
+	for name, f := range map[string]stdlib.Func{"sum": stdlib.Sum, "round": stdlib.Round, "format": stdlib.Format} {
+		globals[name] = f.Builtin(name)
+	}
+	return globals
 }
 
 // Check finds what is wrong with a script short of running it. modules names
