@@ -34,6 +34,8 @@ func fileFunctions() []Function {
 				found, err := stat(ctx, s, a)
 				return Result{Kind: JSON, Text: strconv.FormatBool(found.Kind != None)}, err
 			}},
+		{Name: "fs.count", Params: []Param{{Name: "dir"}}, Needs: list, call: count,
+			Doc: "how many entries a folder holds, hidden and off-limits ones too; None if it can't be read"},
 		{Name: "fs.read", Params: path, Needs: read, Doc: "the content as a string", call: reading(readWhole)},
 		{Name: "fs.hash", Params: path, Needs: read, Doc: "hex SHA-256", call: reading(hash)},
 		{Name: "fs.search", Params: []Param{{Name: "dir"}, {Name: "text", Type: Text}}, Needs: read,
@@ -90,12 +92,17 @@ func reading(read reader) func(context.Context, *Session, []string) (Result, err
 			}
 			err = &change.Problem{Path: found.Path, Cause: err}
 		}
-		if _, unreadable := errors.AsType[*change.Problem](err); !unreadable {
-			return Result{}, err
-		}
-		s.Skip(err.Error())
-		return Result{}, nil
+		return Result{}, s.skipProblem(err)
 	}
+}
+
+// skipProblem lists a file that can't be read as skipped, and returns any other error.
+func (s *Session) skipProblem(err error) error {
+	if _, unreadable := errors.AsType[*change.Problem](err); !unreadable {
+		return err
+	}
+	s.Skip(err.Error())
+	return nil
 }
 
 // ReadAll reads a file of at most MaxRead bytes.
