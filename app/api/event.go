@@ -8,6 +8,8 @@ const (
 	EventToken = "token"
 	// EventStep says in one line what is being done now.
 	EventStep = "step"
+	// EventPlan lists the steps that the model means to take, a line each.
+	EventPlan = "plan"
 	// EventProgress counts the steps of a long apply or undo.
 	EventProgress = "progress"
 	// EventQuestion is a question on which an attended run is waiting.

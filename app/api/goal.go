@@ -33,6 +33,14 @@ type Goal struct {
 	// Conversation continues that conversation, and Continue the latest one.
 	Conversation string `json:"conversationId,omitempty"`
 	Continue     bool   `json:"continue,omitempty"`
+
+	// Extension runs that extension, and Code runs once without being saved, with
+	// Args and no model. Goal then only names the run. Their strings are text.Encode'd.
+	Extension string         `json:"extension,omitempty"`
+	Code      string         `json:"code,omitempty"`
+	Args      map[string]any `json:"args,omitempty"`
+	// Repair has the model mend that extension.
+	Repair string `json:"repair,omitempty"`
 }
 
 // Result is how a goal, an answer to a question or an undo ended.
@@ -53,6 +61,10 @@ type Result struct {
 	Conversation string    `json:"conversationId,omitempty"`
 	// Streamed says that Response has already arrived whole as token events.
 	Streamed bool `json:"streamed,omitempty"`
+	// Plan is the steps that the model set out.
+	Plan []string `json:"plan,omitempty"`
+	// Repair names a saved extension that failed, and that Goal.Repair could mend.
+	Repair string `json:"repair,omitempty"`
 	// Warnings name what was skipped or left alone, a line each.
 	Warnings []string `json:"warnings,omitempty"`
 }
@@ -66,6 +78,8 @@ type Preview struct {
 	Total int `json:"totalChanges"`
 	// Groups sum the changes up by kind and folder, a line each, largest first.
 	Groups []string `json:"groups,omitempty"`
+	// Drafts are the extensions that go with the changes.
+	Drafts []Draft `json:"drafts,omitempty"`
 }
 
 // Change is one operation of a change set.
@@ -105,6 +119,8 @@ type Question struct {
 	Reasons []string `json:"reasons"`
 	// Person says that --yes cannot answer it.
 	Person bool `json:"person"`
+	// Always says what Answer.Always would grant. It is empty if nothing can be, and in a list.
+	Always string `json:"always,omitempty"`
 	// Reading says that it is only about reading something, and changes nothing.
 	Reading   bool      `json:"reading,omitempty"`
 	Undoable  bool      `json:"undoable"`
@@ -114,6 +130,8 @@ type Question struct {
 // Answer is the owner's reply to a Question.
 type Answer struct {
 	Approve bool `json:"approve"`
+	// Always approves the like of it from now on too.
+	Always bool `json:"always,omitempty"`
 	// Attended and MaxChanges are as in Options.
 	Attended   bool `json:"attended,omitempty"`
 	MaxChanges int  `json:"maxChanges,omitempty"`

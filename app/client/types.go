@@ -21,6 +21,7 @@ const (
 	EventStarted  = api.EventStarted
 	EventToken    = api.EventToken
 	EventStep     = api.EventStep
+	EventPlan     = api.EventPlan
 	EventProgress = api.EventProgress
 	EventQuestion = api.EventQuestion
 	EventResult   = api.EventResult

@@ -27,6 +27,10 @@ const (
 	EmbedModel    = "DELTA_EMBED_MODEL"
 	Port          = "DELTA_PORT"
 	Hotkey        = "DELTA_HOTKEY"
+	ExtMemory     = "DELTA_EXT_MEMORY_MB"
+	ExtCPU        = "DELTA_EXT_CPU_SECONDS"
+	ExtWall       = "DELTA_EXT_WALL_SECONDS"
+	ExtOutput     = "DELTA_EXT_OUTPUT_KB"
 )
 
 type setting struct {
@@ -49,6 +53,10 @@ func known() []setting {
 		{name: EmbedModel},
 		{name: Port, fallback: "8000", check: between(0, 65535)},
 		{name: Hotkey, fallback: "Ctrl+Shift+D"},
+		{name: ExtMemory, fallback: "512", check: between(256, 1<<20)},
+		{name: ExtCPU, fallback: "20", check: between(1, 86400)},
+		{name: ExtWall, fallback: "600", check: between(1, 86400)},
+		{name: ExtOutput, fallback: "1024", check: between(1, 65536)},
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"delta/app/api"
 	"delta/app/audit"
 	"delta/app/config"
+	"delta/app/extensions"
 	"delta/app/goal"
 	"delta/core/change"
 	"delta/core/event"
@@ -74,10 +75,13 @@ func (c *Core) openGoals(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	registry := extension.NewRegistry(c.db, c.gate, c.opts.Assets)
+	desk := proposal.NewDesk(c.db, c.gate, journal, goal.Keepers(registry))
 	c.goals = &goal.Service{Folder: c.opts.Folder, Assets: c.opts.Assets, DB: c.db, Gate: c.gate, Journal: journal,
-		Desk: proposal.NewDesk(c.db, c.gate, journal, nil), Extensions: extension.NewRegistry(c.opts.Assets), Worker: worker,
+		Desk: desk, Extensions: registry, Worker: worker,
 		Rules: c.rules, Model: new(models).choose, Publish: func(e api.Event) { c.events.Publish(e) }}
 	c.goals.Mount(c.mux)
+	(&extensions.Service{Registry: registry, Desk: desk, Terms: c.goals.Terms}).Mount(c.mux)
 	// Reading the ledger must work even now; the next change reports the fault.
 	if err := journal.Recover(ctx); err != nil {
 		slog.Error("recovery failed", "error", err)

@@ -33,8 +33,9 @@ func (s *Service) Question(ctx context.Context, id string) (api.Question, error)
 		return api.Question{}, err
 	}
 	req, err := s.request(ctx, parked.RunID)
-	q := question(heading(parked.Escalation, &parked.Proposal), req.Goal.Goal)
+	q := wholeQuestion(parked, req.Goal.Goal)
 	q.Preview = preview(q.Summary, parked.Set.Ops, 0)
+	q.Drafts = drafts(&parked.Proposal)
 	return q, err
 }
 
@@ -54,7 +55,7 @@ func (s *Service) Answer(ctx context.Context, id string, answer api.Answer, emit
 	live := q.Read != nil && s.isLive(q.RunID)
 	state := stateDenied
 	if answer.Approve {
-		state, err = s.approve(ctx, q, r)
+		state, err = s.approve(ctx, q, answer.Always, r)
 	} else if err = s.Desk.Decline(ctx, id, "owner"); err == nil {
 		r.Success, r.Response = true, "Denied. Nothing was changed."
 	}
@@ -74,13 +75,13 @@ func (s *Service) Answer(ctx context.Context, id string, answer api.Answer, emit
 	return r.end(err)
 }
 
-func (s *Service) approve(ctx context.Context, q *proposal.Question, r *report) (state string, err error) {
-	terms, err := s.terms(q.Work)
+func (s *Service) approve(ctx context.Context, q *proposal.Question, always bool, r *report) (state string, err error) {
+	terms, err := s.Terms(q.Work)
 	if err != nil {
 		return stateFailed, err
 	}
 	r.show(&q.Proposal)
-	if err := s.Desk.Approve(ctx, terms, q, r.progress()); errors.Is(err, gate.ErrAnswered) {
+	if err := s.Desk.Approve(ctx, terms, q, always, r.progress()); errors.Is(err, gate.ErrAnswered) {
 		return "", err
 	} else if err != nil {
 		return stateOfFailure(err), unchanged(err)

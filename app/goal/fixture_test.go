@@ -65,8 +65,9 @@ func newUser(t *testing.T, files tree) *user {
 	g := gate.New(db, func() time.Time { return time.Now().Add(u.late) })
 	journal, err := change.NewJournal(db, g, string(folder))
 	u.must(err)
+	registry := extension.NewRegistry(db, g, assets.FS())
 	u.Service = &Service{Folder: folder, Assets: assets.FS(), DB: db, Gate: g, Journal: journal, Worker: worker,
-		Desk: proposal.NewDesk(db, g, journal, nil), Extensions: extension.NewRegistry(assets.FS()), Publish: func(api.Event) {},
+		Desk: proposal.NewDesk(db, g, journal, Keepers(registry)), Extensions: registry, Publish: func(api.Event) {},
 		Rules: func() (*gate.RuleSet, error) {
 			defaults, _ := fs.Sub(assets.FS(), "policies")
 			return gate.LoadRules(defaults, os.DirFS(folder.Join("policies")))

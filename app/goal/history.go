@@ -62,6 +62,11 @@ func (r *run) finish(ctx context.Context) error {
 		// Another face may have answered the question already.
 		_, err := tx.ExecContext(ctx, `UPDATE runs SET state = iif(state = ?, ?, state), summary = ?, model_calls = model_calls + ? WHERE id = ?`,
 			stateRunning, r.state, r.Summary, r.ModelCalls, r.RunID)
+		for _, ran := range r.ran {
+			if err == nil {
+				err = r.Extensions.Note(ctx, tx, ran)
+			}
+		}
 		if err != nil {
 			return err
 		}

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"delta/app/api"
+	"delta/app/extensions"
 	"delta/core/change"
-	"delta/core/gate"
 	"delta/core/proposal"
 	"delta/core/text"
 )
@@ -72,7 +72,7 @@ func (r *report) end(err error) api.Result {
 // show puts a proposal in the result, as something not yet done.
 func (r *report) show(p *proposal.Proposal) {
 	r.Preview = preview(p.Summary(false), p.Set.Ops, r.maxChanges)
-	r.Warnings = append(r.Warnings, p.Warnings...)
+	r.Drafts, r.Warnings = drafts(p), append(r.Warnings, p.Warnings...)
 }
 
 // applied says that the proposal that was shown has been carried out.
@@ -122,6 +122,23 @@ func question(h proposal.Heading, goal string) api.Question {
 		Reading: h.Reading, Undoable: h.Undoable, ExpiresAt: h.ExpiresAt, Preview: api.Preview{Summary: h.Summary, Total: h.Total, Changes: []api.Change{}}}
 }
 
-func heading(e gate.Escalation, p *proposal.Proposal) proposal.Heading {
-	return proposal.Heading{Escalation: e, RunID: p.RunID, Summary: p.Summary(false), Total: len(p.Set.Ops), Undoable: p.Undoable(), Reading: p.Read != nil}
+// wholeQuestion has all but the list of changes.
+func wholeQuestion(parked *proposal.Question, goal string) api.Question {
+	q := question(proposal.Heading{Escalation: parked.Escalation, RunID: parked.RunID, Summary: parked.Summary(false),
+		Total: len(parked.Set.Ops), Undoable: parked.Undoable(), Reading: parked.Read != nil}, goal)
+	q.Drafts = drafts(&parked.Proposal)
+	if grant := parked.Grant(); grant != nil {
+		q.Always = extensions.Describe(*grant).Summary
+	}
+	return q
+}
+
+func drafts(p *proposal.Proposal) (all []api.Draft) {
+	for _, e := range p.Effects {
+		if d := e.Program; d != nil {
+			all = append(all, api.Draft{Name: d.Name, Description: d.Description, Abilities: d.Abilities,
+				Phrases: append([]string{}, d.Phrases...), Code: text.Block(d.Code), Diff: d.Diff})
+		}
+	}
+	return all
 }

@@ -12,6 +12,7 @@ import (
 	"delta/core/agent"
 	"delta/core/capability"
 	"delta/core/change"
+	"delta/core/extension"
 	"delta/core/gate"
 	"delta/core/llm"
 	"delta/core/proposal"
@@ -38,6 +39,7 @@ type run struct {
 	state        string
 	// unkept are messages that are stored when the run ends.
 	unkept []llm.Message
+	ran    []extension.Ran
 }
 
 // errParked ends a run that has left a question for later.
@@ -77,7 +79,7 @@ func (s *Service) pursue(ctx context.Context, id string, req request, emit func(
 }
 
 // words is the goal as the owner put it.
-func (r *run) words() string { return strings.TrimSpace(r.request.Goal.Goal) }
+func (r *run) words() string { return strings.TrimSpace(r.Goal.Goal) }
 
 func (r *run) prepare(ctx context.Context) (err error) {
 	if r.words() == "" {
@@ -86,7 +88,7 @@ func (r *run) prepare(ctx context.Context) (err error) {
 	if r.settings, err = config.Load(r.Folder); err != nil {
 		return err
 	}
-	terms, err := r.terms(text.Decode(r.Dir))
+	terms, err := r.Terms(text.Decode(r.Dir))
 	if err != nil {
 		return err
 	}
@@ -97,7 +99,7 @@ func (r *run) prepare(ctx context.Context) (err error) {
 		}
 	}
 	r.session = capability.NewSession(r.Gate, terms, r.Journal.NewStage(r.RunID), r.askToRead)
-	r.session.Tainted = r.conversation.Tainted
+	r.session.Tainted, r.session.Storage = r.conversation.Tainted, capability.Storage{DB: r.DB}
 	r.session.Documents = capability.Documents{Parser: r.sandbox(), Cache: r.Folder.Join("cache", "text")}
 	for _, path := range r.Approved {
 		r.session.Approve(text.Decode(path))
@@ -107,12 +109,12 @@ func (r *run) prepare(ctx context.Context) (err error) {
 
 func (r *run) work(ctx context.Context) error {
 	model := r.Model(r.settings)
-	match, err := r.match(ctx, model != nil)
+	e, given, err := r.chosen(ctx, model != nil)
 	switch {
 	case err != nil:
 		return err
-	case match != nil:
-		return r.runExtension(ctx, match.Extension, match.Given)
+	case e != nil:
+		return r.runExtension(ctx, e, given)
 	case model == nil:
 		return r.noModel(ctx)
 	}
@@ -135,6 +137,8 @@ func (r *run) conclude(ctx context.Context, response string) error {
 		return unchanged(err)
 	case parked != "":
 		return r.wait(ctx, parked, p)
+	case r.DryRun && r.Summary == "":
+		r.Success, r.state, r.Response = true, statePreviewed, response
 	case r.DryRun:
 		r.Success, r.state, r.Response = true, statePreviewed, "Nothing was changed. This would "+lowerFirst(r.Summary)+"."
 	default:
@@ -165,7 +169,7 @@ func (r *run) wait(ctx context.Context, id string, p *proposal.Proposal) error {
 
 func (r *run) asked(ctx context.Context, id string, p *proposal.Proposal) (api.Question, error) {
 	e, err := r.Gate.Escalation(context.WithoutCancel(ctx), r.DB, id)
-	return question(heading(e, p), r.words()), err
+	return wholeQuestion(&proposal.Question{Escalation: e, Proposal: *p}, r.words()), err
 }
 
 func stateOfFailure(err error) string {

@@ -11,6 +11,7 @@ import (
 
 	"delta/app/api"
 	"delta/app/config"
+	"delta/core/capability"
 	"delta/core/change"
 	"delta/core/extension"
 	"delta/core/gate"
@@ -70,7 +71,8 @@ func (s *Service) Tidy(ctx context.Context) error {
 	return errors.Join(err, s.Journal.Tidy(ctx))
 }
 
-func (s *Service) terms(work string) (*proposal.Terms, error) {
+// Terms returns the rules and places in force for a working folder.
+func (s *Service) Terms(work string) (*proposal.Terms, error) {
 	rules, err := s.Rules()
 	if err != nil {
 		return nil, err
@@ -80,4 +82,9 @@ func (s *Service) terms(work string) (*proposal.Terms, error) {
 		return nil, err
 	}
 	return proposal.NewTerms(rules, places), nil
+}
+
+// Keepers returns what stores each kind of effect that a goal can propose.
+func Keepers(registry *extension.Registry) map[string]proposal.Keeper {
+	return map[string]proposal.Keeper{extension.SaveAction: registry.Keep, capability.StorageWrite: capability.Storage{}.Keep}
 }

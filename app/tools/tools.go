@@ -7,20 +7,38 @@ package tools
 import (
 	"context"
 	"errors"
+	"regexp"
 	"slices"
+	"strings"
 
 	"delta/core/agent"
 	"delta/core/capability"
+	"delta/core/extension"
 	"delta/core/gate"
+	"delta/core/sandbox"
 	"delta/core/text"
 )
 
 // Kit is the tools of one goal.
 type Kit struct {
-	Session *capability.Session
+	Session  *capability.Session
+	Registry *extension.Registry
+	Sandbox  sandbox.Sandbox
+	// Goal is kept with any extension that it leads to.
+	Goal string
+	// OnPlan gets the steps that the model means to take.
+	OnPlan func(steps []string)
+
+	// Ran are the runs of saved extensions.
+	Ran []extension.Ran
 	// Unmet are the changes that failed, and the calls that were denied, and that no
 	// later call on the same path made good. The user must hear of them, whatever the model says.
 	Unmet []Failure
+
+	drafts []*draft
+	sole   *soleRun
+	faults int
+	guided bool
 }
 
 // Failure is a call that came to nothing.
@@ -34,10 +52,24 @@ func (k *Kit) Tools() (all []agent.Tool) {
 	for _, tool := range k.reading() {
 		all = append(all, k.recorded(tool, false))
 	}
-	for _, tool := range k.changing() {
-		all = append(all, k.recorded(tool, true))
+	for _, tool := range append(k.changing(), k.teaching()...) {
+		all = append(all, k.recorded(tool, tool.Name != "extension_guide" && tool.Name != "unstage"))
 	}
-	return all
+	return append(all, agent.Tool{Name: "plan", Description: "Show the user your steps, if there are several.", Run: k.plan,
+		Step: func(agent.Args) string { return "Planning" }, Params: []agent.Param{{Name: "steps", Type: "string", Description: "one a line"}}})
+}
+
+var bullet = regexp.MustCompile(`^\s*(\d+[.)]|[-*•])\s+`)
+
+func (k *Kit) plan(_ context.Context, args agent.Args, _ int) (string, error) {
+	var steps []string
+	for line := range strings.Lines(args.String("steps")) {
+		if line = strings.TrimSpace(bullet.ReplaceAllString(line, "")); line != "" && len(steps) < 12 {
+			steps = append(steps, text.Line(text.Clip(line, 200)))
+		}
+	}
+	k.OnPlan(steps)
+	return "Shown. Go on.", nil
 }
 
 type runFunc = func(ctx context.Context, args agent.Args, budget int) (string, error)
@@ -52,10 +84,17 @@ func (k *Kit) recorded(tool agent.Tool, changes bool) agent.Tool {
 			if result, err = run(ctx, args, budget); err != nil {
 				return err
 			}
+			if slices.Contains([]string{"extension_run", "script_run"}, tool.Name) {
+				return nil // its changes were vetted as its own
+			}
 			return k.Session.Vet(ctx, mark)
 		})
 		if _, denied := errors.AsType[*gate.Denied](err); changes || denied {
-			subject := k.Session.Terms.Places.Expand(pathArg(args, "path"))
+			// Calls with no path are all tries at one chore.
+			subject := ""
+			if args["path"] != nil {
+				subject = k.Session.Terms.Places.Expand(pathArg(args, "path"))
+			}
 			if k.Unmet = slices.DeleteFunc(k.Unmet, func(f Failure) bool { return f.subject == subject }); err != nil {
 				k.Unmet = append(k.Unmet, Failure{err, subject})
 			}

@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -71,9 +72,13 @@ func TestAKillInMidApplyLeavesAllOrNothing(t *testing.T) {
 		if err := cmd.Start(); err != nil {
 			t.Fatal(err)
 		}
-		ended := make(chan error, 1)
-		go func() { ended <- cmd.Wait() }()
+		ended := make(chan struct{}, 1)
+		go func() {
+			_ = cmd.Wait()
+			ended <- struct{}{}
+		}()
 		for !exists(h.Path("Downloads/txt/0010.txt")) && len(ended) == 0 {
+			runtime.Gosched()
 		}
 		_ = cmd.Process.Kill()
 		<-ended

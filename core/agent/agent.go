@@ -132,6 +132,9 @@ func (a *Agent) callTools(ctx context.Context, reply llm.Reply) (step []llm.Mess
 		if err != nil {
 			result = "Error: " + text.Clip(err.Error(), a.budget())
 		}
+		if advice, ok := errors.AsType[Advice](err); ok {
+			result += advice.More
+		}
 		if halt == nil {
 			halt = a.haltFor(ctx, call, err)
 		}

@@ -37,6 +37,19 @@ func (h Halt) Error() string { return h.Cause.Error() }
 
 func (h Halt) Unwrap() error { return h.Cause }
 
+// Halts lets packages below this one tell a Halt from other errors.
+func (Halt) Halts() {}
+
+// Advice is an error with more to say to the model than people need to hear.
+type Advice struct {
+	Cause error
+	More  string
+}
+
+func (a Advice) Error() string { return a.Cause.Error() }
+
+func (a Advice) Unwrap() error { return a.Cause }
+
 // Args are a call's arguments, each of its Param's type. One that was left out reads as zero.
 type Args map[string]any
 
@@ -112,6 +125,16 @@ func coerce(value any, want string) (any, bool) {
 			return strconv.FormatFloat(v, 'f', -1, 64), true
 		}
 		return int(v), want == "integer" && v == math.Trunc(v) && math.Abs(v) < 1<<53
+	case []any:
+		var lines []string
+		for _, item := range v {
+			line, ok := item.(string)
+			if !ok {
+				return nil, false
+			}
+			lines = append(lines, line)
+		}
+		return strings.Join(lines, "\n"), want == "string"
 	case bool:
 		return v, want == "boolean"
 	case map[string]any:

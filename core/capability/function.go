@@ -99,7 +99,7 @@ func entriesOf(l Listing, err error) (Result, error) {
 func stringOf(s string, err error) (Result, error) { return Result{Kind: String, Text: s}, err }
 
 // Functions returns every function that needs a capability.
-func Functions() []Function { return fileFunctions() }
+func Functions() []Function { return append(fileFunctions(), storageFunctions()...) }
 
 // Signature writes the function as an extension would call it.
 func (f Function) Signature() string {

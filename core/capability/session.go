@@ -30,8 +30,9 @@ type Ask func(ctx context.Context, ruling *gate.Ruling, read proposal.Read) (per
 type Session struct {
 	// Asker is who is acting now. Reading taints it for good.
 	proposal.Asker
-	Terms *proposal.Terms
-	Stage *change.Stage
+	Terms   *proposal.Terms
+	Stage   *change.Stage
+	Storage Storage
 	// Documents reads PDFs and office files.
 	Documents Documents
 
@@ -45,6 +46,9 @@ type Session struct {
 	approved   []approval
 
 	effects []proposal.Effect
+	// writes are the storage writes of the extension that is running, and written their size.
+	writes  map[string]string
+	written int
 	skipped []string
 	// stranded are paths that failed to move or copy, and so must not be deleted.
 	stranded []string
@@ -67,7 +71,7 @@ func (s *Session) Approve(path string) { s.approved = append(s.approved, approva
 // As runs work on behalf of another agent, and records its reads.
 func (s *Session) As(ctx context.Context, agentID string, work func() error) error {
 	was := s.AgentID
-	s.AgentID, s.judge = agentID, nil
+	s.AgentID, s.judge, s.writes = agentID, nil, nil
 	err := work()
 	// A read that can't be recorded must not be used, not even in an error's text.
 	if flushErr := s.flush(context.WithoutCancel(ctx)); flushErr != nil {
@@ -167,21 +171,26 @@ type Mark struct {
 // Mark returns the present moment.
 func (s *Session) Mark() Mark { return Mark{s.Stage.Mark(), len(s.effects), len(s.skipped)} }
 
+// Before reports whether less was staged at m than at other.
+func (m Mark) Before(other Mark) bool {
+	return m.stage.Before(other.stage) || m.effects < other.effects
+}
+
 // Rewind drops what was staged after m.
 func (s *Session) Rewind(m Mark) {
 	s.Stage.Rewind(m.stage)
-	s.effects, s.skipped = s.effects[:m.effects], s.skipped[:m.skipped]
+	s.effects, s.skipped = s.effects[:min(m.effects, len(s.effects))], s.skipped[:min(m.skipped, len(s.skipped))]
 }
 
 // Staged returns what was staged after m.
 func (s *Session) Staged(m Mark) ([]change.Op, []proposal.Effect) {
-	return s.Stage.Since(m.stage), s.effects[m.effects:]
+	return s.Stage.Since(m.stage), s.effects[min(m.effects, len(s.effects)):]
 }
 
 // Skipped lists what was left out after m, a line each.
 func (s *Session) Skipped(m Mark) (lines []string) {
 	seen := map[string]bool{}
-	for _, line := range s.skipped[m.skipped:] {
+	for _, line := range s.skipped[min(m.skipped, len(s.skipped)):] {
 		if seen[line] = true; len(seen) > len(lines) && len(lines) < maxWarnings {
 			lines = append(lines, line)
 		}

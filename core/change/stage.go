@@ -64,11 +64,17 @@ type Mark struct{ ops, expect, edits int }
 // Mark returns the present moment.
 func (s *Stage) Mark() Mark { return Mark{len(s.ops), len(s.expect), len(s.edits)} }
 
-// Since returns the operations staged after m.
-func (s *Stage) Since(m Mark) []Op { return s.ops[m.ops:] }
+// Before reports whether less was staged at m than at other.
+func (m Mark) Before(other Mark) bool { return m.ops < other.ops }
 
-// Rewind drops what was staged after m.
+// Since returns the operations staged after m.
+func (s *Stage) Since(m Mark) []Op { return s.ops[min(m.ops, len(s.ops)):] }
+
+// Rewind drops what was staged after m, unless an earlier Rewind has.
 func (s *Stage) Rewind(m Mark) {
+	if s.Mark().Before(m) {
+		return
+	}
 	for _, e := range slices.Backward(s.edits[m.edits:]) {
 		e.parent.set(e.name, e.was)
 	}

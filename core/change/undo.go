@@ -33,8 +33,7 @@ func (j *Journal) Undo(ctx context.Context, rules *gate.RuleSet, runID string, p
 		if err != nil {
 			return err
 		}
-		intent := gate.Intent{AgentID: "delta", Action: "change.undo", Resource: u.RunID, Facts: map[string]any{"byOwner": true, "taint": false}}
-		ruling := j.gate.Judge(rules, intent)
+		ruling := j.gate.Judge(rules, gate.HandIntent("change.undo", u.RunID))
 		begin, err := j.gate.ByOwner(ctx, ruling)
 		if err != nil {
 			return err

@@ -16,7 +16,7 @@ import (
 )
 
 // Bind turns given values into the arguments of run: typed, with defaults filled
-// in and paths made absolute. A value may be a string whatever its type.
+// in and paths made absolute. A value may be a string whatever its type; strings are text.Encode'd.
 func (m Meta) Bind(given map[string]any, places *place.Map) (map[string]any, error) {
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if _, known := m.Params[name]; !known {
@@ -77,7 +77,7 @@ func (p Param) convert(value any, expand func(string) string) (any, error) {
 	} else if isList {
 		value = list[0]
 	}
-	word := fmt.Sprint(value)
+	word := text.Decode(fmt.Sprint(value))
 	if number, ok := value.(float64); ok {
 		word = strconv.FormatFloat(number, 'f', -1, 64)
 	}
@@ -99,7 +99,7 @@ func convertPaths(value any, expand func(string) string) (any, error) {
 	paths := []string{}
 	switch v := value.(type) {
 	case string:
-		for _, words := range splitPaths(v, expand) {
+		for _, words := range splitPaths(text.Decode(v), expand) {
 			paths = append(paths, expand(words))
 		}
 	case []any:
@@ -108,7 +108,7 @@ func convertPaths(value any, expand func(string) string) (any, error) {
 			if !ok || words == "" {
 				return nil, errors.New("must be a list of paths")
 			}
-			paths = append(paths, expand(words))
+			paths = append(paths, expand(text.Decode(words)))
 		}
 	default:
 		return nil, errors.New("must be a list of paths")

@@ -47,6 +47,8 @@ type Override struct {
 	Reason string `json:"reason,omitempty"`
 	// Person says that a person looked at the question.
 	Person bool `json:"person"`
+	// Grant is the "always" that came with the answer, if one did.
+	Grant any `json:"grant,omitempty"`
 }
 
 // ErrNeedsPerson is the error for any other approval of a question for a person.

@@ -3,6 +3,8 @@ package gate
 import (
 	"context"
 	"database/sql"
+
+	"delta/core/text"
 )
 
 // ByOwner is for what the owner does by hand, which is its own answer to any
@@ -45,4 +47,28 @@ func (g *Gate) Settle(ctx context.Context, r *Ruling, status, detail string) err
 // Admit records a ruling in a transaction of its own.
 func (g *Gate) Admit(ctx context.Context, r *Ruling) error {
 	return g.db.Write(ctx, func(tx *sql.Tx) error { return g.Record(ctx, tx, r) })
+}
+
+// HandIntent is an action that the owner takes by hand.
+func HandIntent(action, resource string) Intent {
+	return Intent{AgentID: "delta", Action: action, Resource: text.Encode(resource), Facts: map[string]any{"byOwner": true, "taint": false}}
+}
+
+// ByHand judges what the owner does by hand to Delta's own data, and records it in the same transaction as do.
+func (g *Gate) ByHand(ctx context.Context, rules *RuleSet, action, resource string, do func(*sql.Tx) error) error {
+	ruling := g.Judge(rules, HandIntent(action, resource))
+	record, err := g.ByOwner(ctx, ruling)
+	if err != nil {
+		return err
+	}
+	return g.db.Write(ctx, func(tx *sql.Tx) error {
+		err := record(tx)
+		if err == nil {
+			err = do(tx)
+		}
+		if err != nil {
+			return err
+		}
+		return g.Conclude(ctx, tx, Outcome{IntentID: ruling.IntentID, Status: "applied"})
+	})
 }

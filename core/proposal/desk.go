@@ -40,8 +40,14 @@ func YesOverride(escalationID string) gate.Override {
 	return gate.Override{EscalationID: escalationID, Decision: gate.Allow, By: "--yes"}
 }
 
-func (d *Desk) judge(ctx context.Context, terms *Terms, p *Proposal) (*gate.Ruling, error) {
-	return d.gate.Judge(terms.Rules, p.Intent(terms.Parts(p.Asker, p.Set.Ops, p.Effects, nil, d.gate.Now())...)), ctx.Err()
+func (d *Desk) judge(ctx context.Context, terms *Terms, p *Proposal) (_ *gate.Ruling, err error) {
+	var grants []Grant
+	if p.Subject != "" {
+		if grants, err = d.Grants(ctx, p.Subject); err != nil {
+			return nil, err
+		}
+	}
+	return d.gate.Judge(terms.Rules, p.Intent(terms.Parts(p.Asker, p.Set.Ops, p.Effects, grants, d.gate.Now())...)), ctx.Err()
 }
 
 // Submit judges a proposal, then applies it or parks it. It returns the id of the
@@ -100,8 +106,15 @@ func (d *Desk) apply(ctx context.Context, p *Proposal, intentID string, progress
 }
 
 // Approve judges a parked proposal again, and applies it if the files are as they were.
-// The new judgment is recorded if it denies, or if the rules are no longer the same.
-func (d *Desk) Approve(ctx context.Context, terms *Terms, q *Question, progress func(done, total int)) (err error) {
+// With always, it makes q.Grant too. The new judgment is recorded if it denies, or if the rules are no longer the same.
+func (d *Desk) Approve(ctx context.Context, terms *Terms, q *Question, always bool, progress func(done, total int)) (err error) {
+	answer, grant := gate.Override{EscalationID: q.ID, Decision: gate.Allow, By: "owner", Person: true}, (*Grant)(nil)
+	if always {
+		if grant = q.Grant(); grant == nil {
+			return errors.New(`"always" is only for a saved extension's own changes, where no rule gives a reason to ask; approve this one once`)
+		}
+		grant.ID, grant.CreatedAt, answer.Grant = store.NewID(), d.gate.Now(), grant
+	}
 	var again *gate.Ruling
 	if q.Read == nil {
 		if again, err = d.judge(ctx, terms, &q.Proposal); err != nil {
@@ -120,6 +133,9 @@ func (d *Desk) Approve(ctx context.Context, terms *Terms, q *Question, progress 
 				return err
 			}
 		}
-		return d.resolve(lasting, tx, gate.Override{EscalationID: q.ID, Decision: gate.Allow, By: "owner", Person: true})
+		if err := d.resolve(lasting, tx, answer); err != nil || grant == nil {
+			return err
+		}
+		return grant.insert(lasting, tx)
 	})
 }

@@ -15,6 +15,14 @@ type Question struct {
 	Proposal
 }
 
+// Grant returns what "always" would mean. It is nil where a rule gave a reason to ask, which no grant answers.
+func (q *Question) Grant() *Grant {
+	if q.Person || len(q.Reasons) > 0 {
+		return nil
+	}
+	return q.Proposal.Grant()
+}
+
 // Heading is a Question without its body, which may be large.
 type Heading struct {
 	gate.Escalation

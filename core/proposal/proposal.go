@@ -37,6 +37,8 @@ type Asker struct {
 	AgentID string
 	// Subject is the version of an extension to which a grant would belong, if there is one.
 	Subject string
+	// PointedAt are the paths among its arguments.
+	PointedAt []string
 	// Tainted says that text that the owner didn't write may have had a say.
 	Tainted bool
 }
@@ -46,11 +48,18 @@ type Effect struct {
 	Action, Resource string
 	// Will and Did tell it to people, as clauses; a routine effect has neither.
 	Will, Did string
-	// Abilities and Code show an extension that is to be saved.
-	Abilities []string
-	Code      string
+	// Program is set for an extension that is to be saved.
+	Program *Program
 	// Data is for the action's Keeper. The ledger never sees it.
 	Data map[string]string
+}
+
+// Program shows an extension to the person who approves it.
+type Program struct {
+	Name, Description  string
+	Abilities, Phrases []string
+	// Diff is against the version that it replaces, if any.
+	Code, Diff string
 }
 
 // Read is a read that the rules ask about.

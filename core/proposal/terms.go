@@ -180,7 +180,7 @@ func (b *partList) add(op change.Op, rel string) {
 }
 
 func (b *partList) append(action, path string, f facts, pairs []string) {
-	f.granted = slices.ContainsFunc(b.grants, func(g Grant) bool { return g.covers(action, path) })
+	f.granted = slices.ContainsFunc(b.grants, func(g Grant) bool { return g.covers(action, text.Encode(path)) })
 	b.parts = append(b.parts, b.part(action, path, f, pairs))
 }
 

@@ -32,11 +32,21 @@ func (a *app) askCommand() *cobra.Command {
 	return cmd
 }
 
+// ask follows a goal and, on a terminal, offers to repair an extension that fails.
 func (a *app) ask(ctx context.Context, flags runFlags, goal client.Goal) (client.Result, error) {
-	return a.follow(ctx, flags, func(ctx context.Context, opts client.Options, on func(client.Event)) (client.Result, error) {
+	result, err := a.follow(ctx, flags, func(ctx context.Context, opts client.Options, on func(client.Event)) (client.Result, error) {
 		goal.Options = opts
 		return a.client.Ask(ctx, goal, on)
 	})
+	if result.Repair == "" || !a.terminal || a.json || flags.yes {
+		return result, err
+	}
+	offer, stop := interruptible(ctx)
+	reply := a.inquire(offer, "Repair it now? [y/N]")
+	if stop(); reply != "y" && reply != "yes" {
+		return result, err
+	}
+	return a.ask(ctx, flags, client.RepairGoal(result.Repair, ""))
 }
 
 func (a *app) undoCommand() *cobra.Command {
@@ -126,27 +136,31 @@ func questionID(_ *cobra.Command, args []string) error {
 }
 
 func (a *app) approveCommand() *cobra.Command {
-	return &cobra.Command{
+	answer := client.Answer{Approve: true}
+	cmd := &cobra.Command{
 		Use: "approve ID", Short: "Carry out what a waiting question showed", Args: cobra.MatchAll(takes(1, 1), questionID),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			_, err := a.answer(cmd.Context(), args[0], true)
+			_, err := a.answer(cmd.Context(), args[0], answer)
 			return err
 		},
 	}
+	cmd.Flags().BoolVar(&answer.Always, "always", false, "let this version of the extension do the like from now on")
+	return cmd
 }
 
 func (a *app) denyCommand() *cobra.Command {
 	return &cobra.Command{
 		Use: "deny ID", Short: "Refuse a waiting question", Args: cobra.MatchAll(takes(1, 1), questionID),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			_, err := a.answer(cmd.Context(), args[0], false)
+			_, err := a.answer(cmd.Context(), args[0], client.Answer{})
 			return err
 		},
 	}
 }
 
-func (a *app) answer(ctx context.Context, id string, approve bool) (client.Result, error) {
+func (a *app) answer(ctx context.Context, id string, answer client.Answer) (client.Result, error) {
 	return a.follow(ctx, runFlags{anywhere: true}, func(ctx context.Context, opts client.Options, on func(client.Event)) (client.Result, error) {
-		return a.client.Answer(ctx, id, client.Answer{Approve: approve, Attended: opts.Attended, MaxChanges: opts.MaxChanges}, on)
+		answer.Attended, answer.MaxChanges = opts.Attended, opts.MaxChanges
+		return a.client.Answer(ctx, id, answer, on)
 	})
 }

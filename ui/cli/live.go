@@ -42,6 +42,11 @@ func (l *live) show(e client.Event) {
 	case e.Type == client.EventStep:
 		l.settle()
 		fmt.Fprintln(l.steps, "· "+client.Line(e.Text))
+	case e.Type == client.EventPlan:
+		l.settle()
+		for i, step := range strings.Split(e.Text, "\n") {
+			fmt.Fprintf(l.steps, "  %d. %s\n", i+1, client.Line(step))
+		}
 	case e.Type == client.EventProgress && e.Total > 0:
 		l.endLine()
 		filled := barWidth * min(max(e.Done, 0), e.Total) / e.Total

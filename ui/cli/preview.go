@@ -62,11 +62,28 @@ func writeDiff(w io.Writer, diff string, all bool) (cut bool) {
 // writeQuestion is writePreview, and then what the owner should know before answering.
 func writeQuestion(w io.Writer, q client.Question, all bool) (cut bool) {
 	cut = writePreview(w, q.Preview, all)
+	for _, d := range q.Drafts {
+		fmt.Fprintf(w, "The extension %s: %s\n", d.Name, d.Description)
+		if writeAbilities(w, d.Abilities, d.Phrases); all {
+			writeCode(w, d)
+		} else {
+			cut = true
+		}
+	}
 	for _, reason := range q.Reasons {
 		fmt.Fprintln(w, "Why Delta asks:", client.Line(reason))
 	}
-	if !q.Undoable && !q.Reading {
+	if !q.Undoable && !q.Reading && len(q.Drafts) == 0 {
 		fmt.Fprintln(w, "This can't be undone.")
 	}
 	return cut
+}
+
+// writeCode shows a draft whole and, if it replaces a version, what differs.
+func writeCode(w io.Writer, d client.Draft) {
+	writeDiff(w, d.Code, true)
+	if d.Diff != "" {
+		fmt.Fprintln(w, "  It differs from the version in use:")
+		writeDiff(w, d.Diff, true)
+	}
 }

@@ -81,7 +81,8 @@ func (r *run) toEnd(ctx context.Context, start starter) (client.Result, error) {
 	for err == nil && result.Question != nil && opts.Attended {
 		r.live.settle()
 		r.writeWarnings(result)
-		answer := client.Answer{Approve: r.prompt(ctx, *result.Question), Attended: true, MaxChanges: opts.MaxChanges}
+		answer := r.prompt(ctx, *result.Question)
+		answer.MaxChanges = opts.MaxChanges
 		answering := ctx
 		if !answer.Approve {
 			answering = context.WithoutCancel(ctx) // Ctrl+C at the prompt is a no, and leaves nothing waiting
@@ -102,9 +103,9 @@ func (r *run) handle(ctx context.Context, e client.Event) {
 		return
 	}
 	r.live.settle()
-	approve := r.prompt(ctx, *e.Question)
+	answer := r.prompt(ctx, *e.Question)
 	r.seen = false // the run goes on, and may change more
-	result, err := r.client.Answer(ctx, e.Question.ID, client.Answer{Approve: approve, Attended: true}, nil)
+	result, err := r.client.Answer(ctx, e.Question.ID, answer, nil)
 	if ctx.Err() != nil || (err == nil && result.Success) {
 		return
 	}
@@ -130,29 +131,44 @@ func (a *app) whole(ctx context.Context, q client.Question) client.Question {
 }
 
 // prompt asks until it has a yes or a no. Enter, Ctrl+C and Ctrl+D are no.
-func (r *run) prompt(ctx context.Context, q client.Question) bool {
+func (r *run) prompt(ctx context.Context, q client.Question) client.Answer {
 	q, r.seen = r.whole(ctx, q), true
 	cut := writeQuestion(r.Err, q, r.flags.all)
+	if q.Always != "" {
+		fmt.Fprintf(r.Err, "With always, from now on %s.\n", q.Always)
+	}
 	for {
-		choices := "[y/N]"
-		if cut {
-			choices = "[y/N, or l to list all]"
+		choices := "y/N"
+		if q.Always != "" {
+			choices += "/always"
 		}
-		fmt.Fprintf(r.Err, "Approve? %s ", choices)
-		reply, err := r.input.next(ctx)
-		if err != nil {
-			fmt.Fprintln(r.Err)
-			return false
+		if cut && len(q.Drafts) > 0 {
+			choices += ", or l to list all, with the code"
+		} else if cut {
+			choices += ", or l to list all"
 		}
-		switch strings.ToLower(reply) {
-		case "y", "yes":
-			return true
-		case "", "n", "no":
-			return false
-		case "l", "list":
+		switch reply := r.inquire(ctx, "Approve? ["+choices+"]"); {
+		case reply == "y" || reply == "yes":
+			return client.Answer{Approve: true, Attended: true}
+		case (reply == "a" || reply == "always") && q.Always != "":
+			return client.Answer{Approve: true, Always: true, Attended: true}
+		case reply == "" || reply == "n" || reply == "no":
+			return client.Answer{Attended: true}
+		case reply == "l" || reply == "list":
 			cut = writeQuestion(r.Err, q, true)
 		}
 	}
+}
+
+// inquire reads one reply, in lower case. Ctrl+C and Ctrl+D give an empty one.
+func (a *app) inquire(ctx context.Context, question string) string {
+	fmt.Fprint(a.Err, question+" ")
+	reply, err := a.input.next(ctx)
+	if err != nil {
+		fmt.Fprintln(a.Err)
+		return ""
+	}
+	return strings.ToLower(reply)
 }
 
 // finish shows how a run ended, and returns its exit status as an error.
@@ -205,6 +221,14 @@ func (r *run) writeResult(ctx context.Context, w io.Writer, result client.Result
 	if response := strings.TrimSpace(result.Response); response != "" && !result.Streamed {
 		fmt.Fprintln(w, client.Block(response))
 	}
+	for _, d := range result.Drafts {
+		if result.Applied {
+			fmt.Fprintf(w, "Saved the extension %s, which runs with no model.\n", d.Name)
+		}
+		if writeAbilities(w, d.Abilities, d.Phrases); r.flags.all {
+			writeCode(w, d)
+		}
+	}
 	if result.Applied && result.Undoable {
 		fmt.Fprintln(w, "To take it back: delta undo", client.Line(result.RunID))
 	}
@@ -221,4 +245,7 @@ func (r *run) writeParked(w io.Writer, q client.Question) {
 		fmt.Fprintln(w, "To see it all: delta approvals", id)
 	}
 	fmt.Fprintf(w, "To approve:    delta approve %s\nTo refuse:     delta deny %s\n", id, id)
+	if q.Always != "" {
+		fmt.Fprintf(w, "With --always, from now on %s.\n", q.Always)
+	}
 }

@@ -109,7 +109,7 @@ func (s *shell) do(ctx context.Context, line, word, id string) error {
 		if id == "" {
 			return errors.New("the last goal left no question; `approvals` lists those that wait")
 		}
-		return s.remember(s.answer(ctx, id, word == "approve"))
+		return s.remember(s.answer(ctx, id, client.Answer{Approve: word == "approve"}))
 	}
 	goal := client.Goal{Goal: line, Conversation: s.conversation, Continue: s.resume && s.conversation == ""}
 	result, err := s.ask(ctx, s.flags, goal)

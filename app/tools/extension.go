@@ -1,0 +1,231 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"delta/core/agent"
+	"delta/core/capability"
+	"delta/core/change"
+	"delta/core/extension"
+	"delta/core/text"
+)
+
+// MaxRepairs is how often the model may mend its code in one goal.
+const MaxRepairs = 3
+
+// draft is an extension that the model wrote in this goal, and that passed its check.
+type draft struct {
+	*extension.Extension
+	// broken says that its latest run failed, so it must not be saved.
+	broken bool
+	// since is the moment before it first staged anything.
+	since *capability.Mark
+}
+
+func (k *Kit) teaching() []agent.Tool {
+	code := []agent.Param{required("code")}
+	say := func(line string) func(agent.Args) string { return func(agent.Args) string { return line } }
+	return []agent.Tool{
+		{Name: "extension_run", Description: "Run an extension.", Run: k.runExtension,
+			Step:   func(args agent.Args) string { return "Running " + args.String("name") },
+			Params: []agent.Param{required("name"), optional("args", "object", "")}},
+		{Name: "extension_guide", Description: "Read this before you write code.", Step: say("Reading the guide to extensions"),
+			Run: func(context.Context, agent.Args, int) (string, error) { return k.Guide(), nil }},
+		{Name: "extension_save", Description: "Save a chore as an extension that the user can run again.",
+			Step: say("Checking the new extension"), Params: code, Run: k.save},
+		{Name: "script_run", Description: "Run code once, without saving it.", Step: say("Running a one-off script"), Params: code, Run: k.runScript},
+		{Name: "unstage", Description: "Drop all staged changes.", Step: say("Starting over"),
+			Run: func(context.Context, agent.Args, int) (string, error) {
+				k.rewind(capability.Mark{})
+				return "Nothing is staged now.", nil
+			}},
+	}
+}
+
+// Guide returns the API guide, and notes that the model has it.
+func (k *Kit) Guide() string {
+	k.guided = true
+	return extension.Guide()
+}
+
+func (k *Kit) rewind(to capability.Mark) {
+	k.Session.Rewind(to)
+	k.sole = nil
+	for _, d := range k.drafts {
+		if d.since != nil && !d.since.Before(to) {
+			d.since = nil
+		}
+	}
+}
+
+func (k *Kit) draftAt(name string) int {
+	return slices.IndexFunc(k.drafts, func(d *draft) bool { return strings.EqualFold(d.Name, name) })
+}
+
+// codeFault counts a fault in the model's code, and ends the goal after the last repair.
+func (k *Kit) codeFault(source string, err error) error {
+	if k.faults++; k.faults > MaxRepairs {
+		return agent.Halt{Cause: fmt.Errorf("the model's code still fails after %d repairs, so nothing was saved or changed: %w", MaxRepairs, err)}
+	}
+	advice := extension.Quote(source, err) + "\nMend it and send the whole code again."
+	if !k.guided {
+		advice += "\n" + k.Guide()
+	}
+	return agent.Advice{Cause: err, More: advice}
+}
+
+func (k *Kit) save(ctx context.Context, args agent.Args, _ int) (string, error) {
+	source := extension.Unfence(args.String("code"))
+	e, err := extension.Parse(source)
+	if err != nil {
+		return "", k.codeFault(source, err)
+	}
+	e.Goal = k.Goal
+	result := fmt.Sprintf("It passed its check, and is saved when the user approves. Now try it: extension_run with name %q and args for %s.", e.Name, e.Usage())
+	if at := k.draftAt(e.Name); at >= 0 {
+		if since := k.drafts[at].since; since != nil {
+			k.rewind(*since)
+			result += " All that was staged since its last draft first ran has been dropped."
+		}
+		k.drafts = slices.Delete(k.drafts, at, at+1)
+	}
+	k.drafts = append(k.drafts, &draft{Extension: e})
+	all, err := k.Registry.All(ctx)
+	return strings.Join(append([]string{result}, extension.Clashes(all, e, k.Session.Terms.Places)...), "\n"), err
+}
+
+func (k *Kit) runExtension(ctx context.Context, args agent.Args, budget int) (result string, err error) {
+	given := args.Object("args")
+	if at := k.draftAt(args.String("name")); at >= 0 {
+		d, mark := k.drafts[at], k.Session.Mark()
+		result, err = k.run(ctx, d.Extension, given, budget)
+		if d.broken = extension.Broke(err); d.broken {
+			return "", k.codeFault(d.Source, err)
+		} else if err == nil && d.since == nil {
+			d.since = &mark
+		}
+		return result + "\nIf this is not what the user asked for, save mended code under the same name and run that.", err
+	}
+	e, err := k.Registry.Get(ctx, args.String("name"))
+	if err != nil {
+		return "", k.withLikely(ctx, args.String("name"), err)
+	}
+	if result, err = k.run(ctx, e, given, budget); extension.Broke(err) {
+		k.Session.Tainted = k.Session.Tainted || e.Tainted
+		return "", agent.Advice{Cause: err, More: "\nTo repair it, call extension_save with this code mended:\n" + text.Clip(e.Source, budget)}
+	}
+	return result, err
+}
+
+func (k *Kit) withLikely(ctx context.Context, name string, err error) error {
+	if !errors.Is(err, extension.ErrUnknown) {
+		return err
+	}
+	likely, _ := k.Shortlist(ctx, name) // the first error is the one that matters
+	return agent.Advice{Cause: fmt.Errorf("there is no extension called %s", text.Name(name)), More: "\n" + likely}
+}
+
+func (k *Kit) runScript(ctx context.Context, args agent.Args, budget int) (string, error) {
+	source := extension.Unfence(args.String("code"))
+	e, err := extension.ParseScript(source)
+	if err != nil {
+		return "", k.codeFault(source, err)
+	}
+	result, err := k.run(ctx, e, nil, budget)
+	if extension.Broke(err) {
+		return "", k.codeFault(source, err)
+	}
+	return result + "\nIf this is not what the user asked for, call unstage and try again.", err
+}
+
+// run runs an extension staged, and tells the model enough to check it against the goal.
+func (k *Kit) run(ctx context.Context, e *extension.Extension, given map[string]any, budget int) (string, error) {
+	args, err := e.Bind(given, k.Session.Terms.Places)
+	if err != nil {
+		return "", err
+	}
+	earlier, _ := k.Session.Staged(capability.Mark{})
+	mark := k.Session.Mark()
+	out, err := e.Run(ctx, k.Sandbox, k.Session, args, true)
+	if k.Ran = extension.NoteRun(k.Ran, e, args, err); err != nil {
+		return "", err
+	}
+	ops, _ := k.Session.Staged(mark)
+	if len(ops) > 0 && len(earlier) == 0 {
+		k.sole = &soleRun{e, args, len(ops)}
+	}
+	said := strings.TrimSpace(out.Printed + out.Text)
+	if len(said) > budget/2 {
+		said = text.Clip(said, budget/2) + "\n[The rest was cut.]"
+	}
+	return "It gave: " + text.Encode(cmp.Or(said, "nothing")) + "\n" + describeStaged(ops, budget/2), nil
+}
+
+func describeStaged(ops []change.Op, budget int) string {
+	if len(ops) == 0 {
+		return "It staged no changes."
+	}
+	lines := []string{"Staged: " + strings.Join(change.Clauses(ops, false), ", ")}
+	for _, op := range ops {
+		if budget -= len(op.Path) + len(op.To) + 10; budget < 0 || len(lines) > 15 {
+			return strings.Join(lines, "\n") + "\n…"
+		} else if op.For == "" {
+			lines = append(lines, strings.TrimSpace(fmt.Sprintf("%s %s %s", op.Kind, oneLine(shown(op.Path)), oneLine(shown(op.To)))))
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// soleRun is an extension's run that began what is staged.
+type soleRun struct {
+	extension *extension.Extension
+	args      map[string]any
+	ops       int
+}
+
+// Finish proposes the drafts that work. If one extension made every change, it is the one that asks.
+func (k *Kit) Finish(ctx context.Context) error {
+	if ops, _ := k.Session.Staged(capability.Mark{}); k.sole != nil && k.sole.ops == len(ops) && len(k.drafts) == 0 {
+		k.sole.extension.Claim(k.Session, k.sole.args)
+	}
+	for _, d := range k.drafts {
+		if d.broken {
+			continue
+		}
+		d.Tainted = k.Session.Tainted
+		if effect, err := k.Registry.Proposal(ctx, d.Extension); err != nil {
+			return err
+		} else if effect != nil {
+			k.Session.Propose(*effect)
+		}
+	}
+	return nil
+}
+
+// Pending reports whether anything waits to be applied or saved.
+func (k *Kit) Pending() bool {
+	ops, effects := k.Session.Staged(capability.Mark{})
+	return len(ops)+len(effects)+len(k.drafts) > 0
+}
+
+// shortlisted is how many extensions a prompt names, however many there are.
+const shortlisted = 3
+
+// Shortlist names the few extensions that may fit a goal, a line each.
+func (k *Kit) Shortlist(ctx context.Context, goal string) (string, error) {
+	all, err := k.Registry.All(ctx)
+	var lines []string
+	for _, e := range extension.Search(all, goal, shortlisted) {
+		k.Session.Tainted = k.Session.Tainted || e.Tainted
+		lines = append(lines, fmt.Sprintf("%s(%s): %s", e.Name, text.Clip(e.Usage(), 200), text.Clip(e.Description, 160)))
+	}
+	if lines == nil {
+		return "", err
+	}
+	return "Extensions that may fit:\n" + strings.Join(lines, "\n"), err
+}
