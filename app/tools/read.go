@@ -22,7 +22,7 @@ func (k *Kit) reading() []agent.Tool {
 		{Name: "fs_list", Description: "List a folder.", Step: step("Listing", "path"), Run: k.list,
 			Params: []agent.Param{required("path"), optional("glob", "string", "like *.{jpg,png}"),
 				optional("recursive", "boolean", ""), optional("hidden", "boolean", ""), offset}},
-		{Name: "fs_read", Description: "Read a file, a page at a time.", Step: step("Reading", "path"), Run: k.read,
+		{Name: "fs_read", Description: "Read a text, PDF or office file, a page at a time.", Step: step("Reading", "path"), Run: k.read,
 			Params: []agent.Param{required("path"), offset}},
 		{Name: "fs_search", Description: "Find the files below a folder that contain some text.", Step: step("Searching", "path"), Run: k.search,
 			Params: []agent.Param{required("path"), required("text"), offset}},
@@ -73,15 +73,11 @@ func page(lines []string, offset, budget int) string {
 }
 
 func (k *Kit) read(ctx context.Context, args agent.Args, budget int) (string, error) {
-	file, found, err := k.Session.Open(ctx, pathArg(args, "path"))
+	content, err := k.Session.OpenText(ctx, pathArg(args, "path"))
 	if err != nil {
 		return "", err
 	}
-	defer file.Close()
-	content, isText := capability.AsText(file)
-	if !isText {
-		return "", fmt.Errorf("%s is not text (%s)", text.Path(found.Path), humanize.Bytes(uint64(found.Size)))
-	}
+	defer content.Close()
 	return readPage(content, max(args.Int("offset"), 0), budget)
 }
 

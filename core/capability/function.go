@@ -99,7 +99,9 @@ func entriesOf(l Listing, err error) (Result, error) {
 func stringOf(s string, err error) (Result, error) { return Result{Kind: String, Text: s}, err }
 
 // Functions returns every function that needs a capability.
-func Functions() []Function { return append(fileFunctions(), storageFunctions()...) }
+func Functions() []Function {
+	return slices.Concat(fileFunctions(), documentFunctions(), archiveFunctions(), systemFunctions(), storageFunctions())
+}
 
 // Signature writes the function as an extension would call it.
 func (f Function) Signature() string {

@@ -67,9 +67,11 @@ func (s *Session) searchFile(ctx context.Context, e change.Entry, needle string)
 		return Hit{}, err
 	}
 	defer file.Close()
-	content, isText := AsText(file)
-	if !isText {
+	content, err := s.textOf(ctx, file, e)
+	if errors.Is(err, errNotText) {
 		return Hit{}, nil
+	} else if err != nil {
+		return Hit{}, &change.Problem{Path: e.Path, Cause: err}
 	}
 	return firstHit(ctx, content, needle)
 }

@@ -1,5 +1,7 @@
 package sandbox
 
+import "delta/core/capability/document"
+
 // The messages between Delta and a worker, as gobs over its standard input and output.
 
 // WorkerArg, as the only argument, makes the binary a worker.
@@ -7,14 +9,17 @@ const WorkerArg = "__worker"
 
 // order is the first message to a worker. Each later one is a capability.Result.
 type order struct {
-	Limits  Limits
-	Program *Program
+	Limits Limits
+	// With no Program, the worker parses the document that is its descriptor 3.
+	Program  *Program
+	WithText bool
 }
 
 // utterance is a message from a worker: calls, or its end.
 type utterance struct {
-	Calls []call
-	End   *ending
+	Calls    []call
+	End      *ending
+	Document *document.Document
 }
 
 type call struct {

@@ -52,6 +52,9 @@ func Serve() int {
 			w.results <- result
 		}
 	}()
+	if o.Program == nil {
+		return w.parse(o.WithText)
+	}
 	end := w.run(o.Program)
 	end.Missing = missing
 	w.finish(end)
