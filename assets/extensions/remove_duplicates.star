@@ -35,11 +35,11 @@ def run(args):
 def twins(folders):
     """Lists of files with the same content, each with its original first."""
     files = {f.path: f for folder in folders for f in finished(fs.list(folder, recursive=True))}
-    by_size, by_hash = {}, {}
+    by_size, by_hash, projects = {}, {}, {}
     for f in files.values():
         by_size.setdefault(f.size, []).append(f)
     for f in files.values():
-        if f.size > 0 and len(by_size[f.size]) > 1 and not in_project(f):
+        if f.size > 0 and len(by_size[f.size]) > 1 and not in_project(f, projects):
             by_hash.setdefault(fs.hash(f.path), []).append(f)
     by_hash.pop(None, None)  # what can't be read is the same as nothing else
     return [sorted(same, key=originality) for same in by_hash.values() if len(same) > 1]
@@ -48,10 +48,16 @@ def originality(f):
     named_as_copy = re.search(r"\(\d{1,3}\)(\.tar)?$|\bcopy\b", f.stem.lower()) != None
     return (named_as_copy, min(f.created or f.modified, f.modified), len(f.path), f.path)
 
-def in_project(f):
+def in_project(f, known):
     """A git project needs its own copy of a file, however many others there are."""
-    top, parts = f.path.removesuffix(f.rel), f.rel.split("/")
-    return any([fs.exists(top + "/".join(parts[:n] + [".git"])) for n in range(1, len(parts))])
+    folder = f.path
+    for _ in range(f.rel.count("/")):
+        folder = path.dirname(folder)
+        if folder not in known:
+            known[folder] = fs.exists(path.join(folder, ".git"))
+        if known[folder]:
+            return True
+    return False
 
 def finished(entries):
     """The plain files. A browser keeps "a.zip" beside "a.zip.part" until it is done."""
