@@ -87,10 +87,10 @@ func (r *run) extensionFailure(e *extension.Extension, err error) error {
 	case !extension.Broke(err):
 		return unchanged(failure.Cause)
 	case e.Version == 0:
-		return fmt.Errorf("%s failed, and nothing was changed: %w", e.Name, err)
+		return fmt.Errorf("the extension %s failed, and nothing was changed: %w", e.Name, err)
 	}
 	r.Result.Repair = e.Name
-	return fmt.Errorf("%s failed, and nothing was changed: %w; `delta ext repair %[1]s` has the model mend it", e.Name, err)
+	return fmt.Errorf("the extension %s failed, and nothing was changed: %w; `delta ext repair %[1]s` has the model mend it", e.Name, err)
 }
 
 // noModel says what works without one.

@@ -125,6 +125,7 @@ func (r *run) work(ctx context.Context) error {
 func (r *run) conclude(ctx context.Context, response string) error {
 	p := r.session.Proposal(r.RunID)
 	p.Response = response
+	r.session.Stage.Close()
 	r.show(p)
 	if p.Empty() {
 		r.Success, r.Response, r.state = true, response, stateAnswered

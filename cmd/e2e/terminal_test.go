@@ -115,11 +115,11 @@ func TestPromptAppliesOnlyOnYes(t *testing.T) {
 
 		term := onTerminal(t, home, "ask", "sort ~/Downloads by type")
 		term.expect("more changes", "")
-		term.expect("Approve? [y/N, or l to list all]", "yep\n")
-		term.expect("Approve? [y/N, or l to list all]", "l\n")
+		term.expect("Approve? [y/N/always, or l to list all]", "yep\n")
+		term.expect("Approve? [y/N/always, or l to list all]", "l\n")
 		term.expect(`"~/Downloads/txt/z\x1b[2J\n.txt"`, "")
 		wantFile(t, home, "Downloads/00.txt")
-		term.expect("Approve? [y/N]", "y\n")
+		term.expect("Approve? [y/N/always]", "y\n")
 		term.expect("delta undo", "")
 		term.exits(0)
 		wantFile(t, home, "Downloads/txt/z\x1b[2J\n.txt")
@@ -176,4 +176,27 @@ func TestShellIsOneConversationWhichAskCanContinue(t *testing.T) {
 			t.Errorf("request %d holds the first goal: %t, want %t", i+1, got, want)
 		}
 	}
+}
+
+func TestAFailedExtensionIsRepairedAtThePromptAndThenGranted(t *testing.T) {
+	const code = `META = {"name": "mark", "description": "Mark it", "required_capabilities": ["fs.write"], "phrases": ["mark it"]}
+def run(args):
+    fs.write("~/mark", %s)
+`
+	home := harness.NewHome(t)
+	withModel(t, home, calling("extension_save", map[string]any{"code": fmt.Sprintf(code, `"x"`)}), llmtest.Step{Text: "Mended."})
+	home.Write("mark.star", fmt.Sprintf(code, "1 // 0"))
+	home.Run(0, "ext", "add", "mark.star")
+
+	term := onTerminal(t, home, "ask", "mark it")
+	term.expect("Repair it now? [y/N]", "y\n")
+	term.expect("with the code]", "l\n")
+	term.expect(`+    fs.write("~/mark", "x")`, "y\n")
+	term.exits(0)
+
+	term = onTerminal(t, home, "ask", "mark it")
+	term.expect("mark (version 2) may create and change files", "always\n")
+	term.exits(0)
+	home.Run(0, "ask", "mark it")
+	wantFile(t, home, "mark")
 }

@@ -35,6 +35,14 @@ func (s *Stage) expectSame(n *node) {
 }
 
 // recheck names the first path that is no longer as the preview showed it.
+func recheck(expected []Expectation) error {
+	return inShares(len(expected), func(from, to int) error {
+		d := new(disk)
+		defer d.release()
+		return d.recheck(expected[from:to])
+	})
+}
+
 func (d *disk) recheck(expected []Expectation) error {
 	for _, e := range expected {
 		if e == (Expectation{Path: e.Path}) {

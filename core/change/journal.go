@@ -162,14 +162,19 @@ func copyInstead(job Job, r *runner, err error) (Job, bool) {
 
 // prepare checks a set against the disk, and chooses where what it removes will go.
 func (j *Journal) prepare(d *disk, set Set) (*plan, error) {
-	if err := d.recheck(set.Expect); err != nil {
+	if err := recheck(set.Expect); err != nil {
 		return nil, err
 	}
 	times, err := d.folderTimes(set.Folders)
 	if err != nil {
 		return nil, err
 	}
-	p := &plan{ID: store.NewID(), Ops: slices.Clone(set.Ops), Times: times}
+	p := &plan{ID: store.NewID(), Ops: set.Ops, Times: times}
+	// A set of plain moves, which may be very long, is its own plan.
+	if !slices.ContainsFunc(p.Ops, func(op Op) bool { return op.Kind == Delete || op.Kind == Write || op.Within != nil }) {
+		return p, nil
+	}
+	p.Ops = slices.Clone(set.Ops)
 	bins := &trash{disk: d, now: j.gate.Now(), top: j.mountPoint, bins: map[volume]*bin{}, numbers: map[string]int{}, taken: map[string]bool{}}
 	moving := movingFolders(p.Ops)
 	for i := range p.Ops {

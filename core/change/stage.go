@@ -55,8 +55,11 @@ func newStage(d *disk, dir string) *Stage {
 // Dir is where written content is kept.
 func (s *Stage) Dir() string { return s.dir }
 
-// Close lets go of the disk. Written content stays, for the set to use.
-func (s *Stage) Close() { s.disk.release() }
+// Close lets go of the disk and of all that was read from it. Written content stays, for the set to use.
+func (s *Stage) Close() {
+	s.disk.release()
+	s.root.children, s.root.listed, s.edits = nil, false, nil
+}
 
 // Mark is a moment to which a stage can go back. The zero value is its start.
 type Mark struct{ ops, expect, edits int }

@@ -1,14 +1,17 @@
 package change
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 
 	"delta/core/text"
@@ -79,6 +82,44 @@ func (s *Stage) read(n *node, name string) (c *node, err error) {
 	return c, nil
 }
 
+// readAll reads those of a folder's entries that are not known yet.
+func (s *Stage) readAll(n *node, names []string) error {
+	f, err := s.disk.folder(n.real)
+	if err != nil {
+		return err
+	}
+	nodes := make([]node, len(names))
+	err = inShares(len(names), func(from, to int) (err error) {
+		for i := from; i < to; i++ {
+			if nodes[i].Info, err = lstatAt(f.fd, names[i]); err == nil {
+				nodes[i].real = join(n.real, names[i])
+			} else if !errors.Is(err, fs.ErrNotExist) {
+				return problem(join(n.real, names[i]), err)
+			}
+		}
+		return nil
+	})
+	for i, name := range names {
+		if nodes[i].real != "" && n.children[name] == nil {
+			n.set(name, &nodes[i])
+		}
+	}
+	return err
+}
+
+// inShares spreads work on n items over the cores, if there are many, and returns the first share's error.
+func inShares(n int, work func(from, to int) error) error {
+	shares := min(n/1000+1, runtime.GOMAXPROCS(0), 8)
+	failures := make([]error, shares)
+	var all sync.WaitGroup
+	for i := 1; i < shares; i++ {
+		all.Go(func() { failures[i] = work(n*i/shares, n*(i+1)/shares) })
+	}
+	failures[0] = work(0, n/shares)
+	all.Wait()
+	return cmp.Or(failures...)
+}
+
 func (n *node) set(name string, c *node) {
 	if n.children == nil {
 		n.children = map[string]*node{}
@@ -96,12 +137,8 @@ func (s *Stage) list(n *node) ([]string, error) {
 		if len(n.children) == 0 {
 			n.children = make(map[string]*node, len(names))
 		}
-		for _, name := range names {
-			if n.children[name] == nil {
-				if _, err := s.read(n, name); err != nil {
-					return nil, err
-				}
-			}
+		if err := s.readAll(n, names); err != nil {
+			return nil, err
 		}
 		n.listed, n.listing = true, sumNames(names)
 	}

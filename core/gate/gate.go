@@ -52,7 +52,7 @@ func (g *Gate) Record(ctx context.Context, tx *sql.Tx, r *Ruling) error {
 		if err != nil {
 			return err
 		}
-		r.intent.Attachments = map[string]string{"parts": hash}
+		r.intent.Parts, r.intent.Attachments = nil, map[string]string{"parts": hash}
 	}
 	hash, err := ledger.Attach(ctx, tx, r.rules.sources)
 	if err != nil {

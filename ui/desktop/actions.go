@@ -13,6 +13,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"delta/app/client"
 	"delta/ui/desktop/look"
 )
 
@@ -25,6 +26,7 @@ type actionBar struct {
 	*fyne.Container
 	status                          *widget.Label
 	copy, stop, deny, approve, undo *button
+	code, always, repair            *button
 	buttons                         []*button
 
 	activity string
@@ -38,13 +40,14 @@ type actionBar struct {
 	turn    int
 }
 
-// button can also be pressed by a chord of its first letter.
+// button can also be pressed by a chord of its letter.
 type button struct {
 	widget.Button
+	letter fyne.KeyName
 }
 
 func newButton(label string, icon fyne.Resource, press func()) *button {
-	b := &button{}
+	b := &button{letter: fyne.KeyName(label[:1])}
 	b.Text, b.Icon, b.OnTapped = label, icon, press
 	b.ExtendBaseWidget(b)
 	return b
@@ -52,8 +55,6 @@ func newButton(label string, icon fyne.Resource, press func()) *button {
 
 // TypedKey does nothing: Fyne's own button takes a space as a press.
 func (b *button) TypedKey(*fyne.KeyEvent) {}
-
-func (b *button) key() fyne.KeyName { return fyne.KeyName(b.Text[:1]) }
 
 // chordModifier is held for a button's chord. It must be one that types nothing.
 func chordModifier() (fyne.KeyModifier, string) {
@@ -68,14 +69,17 @@ func newActionBar(s *session, clipboard fyne.Clipboard, delay time.Duration) *ac
 		status:  &widget.Label{SizeName: theme.SizeNameCaptionText, Importance: widget.LowImportance, Truncation: fyne.TextTruncateEllipsis},
 		copy:    newButton("Copy", theme.ContentCopyIcon(), func() { clipboard.SetContent(s.answer) }),
 		stop:    newButton("Stop", theme.MediaStopIcon(), s.halt),
-		deny:    newButton("Deny", theme.CancelIcon(), func() { s.reply(false) }),
-		approve: newButton("Approve", theme.ConfirmIcon(), func() { s.reply(true) }),
+		deny:    newButton("Deny", theme.CancelIcon(), func() { s.reply(client.Answer{}) }),
+		approve: newButton("Approve", theme.ConfirmIcon(), func() { s.reply(client.Answer{Approve: true}) }),
+		always:  newButton("Always", nil, func() { s.reply(client.Answer{Approve: true, Always: true}) }),
+		code:    newButton("Code", theme.DocumentIcon(), s.toggleCode),
+		repair:  newButton("Repair", theme.ViewRefreshIcon(), func() { s.pursue(client.RepairGoal(s.repair, "")) }),
 		undo:    newButton("Undo", theme.ContentUndoIcon(), func() { s.undo(s.runID, s.goal) }),
 		thread:  s.thread,
 		delay:   delay,
 	}
-	a.approve.Importance = widget.HighImportance
-	a.buttons = []*button{a.copy, a.stop, a.deny, a.approve, a.undo}
+	a.approve.Importance, a.always.letter = widget.HighImportance, fyne.KeyL
+	a.buttons = []*button{a.copy, a.stop, a.code, a.repair, a.deny, a.always, a.approve, a.undo}
 	row := container.New(layout.NewCustomPaddedHBoxLayout(8))
 	for _, b := range a.buttons {
 		row.Add(b)
@@ -89,6 +93,9 @@ func (a *actionBar) show(s state) {
 	look.Reveal(a.stop, s.stoppable)
 	look.Reveal(a.deny, s.question != nil)
 	look.Reveal(a.approve, s.question != nil)
+	look.Reveal(a.always, s.question != nil && s.question.Always != "")
+	look.Reveal(a.code, s.question != nil && len(s.question.Drafts) > 0)
+	look.Reveal(a.repair, s.repair != "")
 	look.Reveal(a.undo, s.undoable)
 
 	subject := ""
@@ -117,9 +124,9 @@ func (a *actionBar) showStatus() {
 	if a.empty {
 		hints = append(hints, "Try “sort ~/Downloads by type”")
 	}
-	for _, b := range []*button{a.approve, a.deny, a.undo, a.copy} {
+	for _, b := range []*button{a.approve, a.deny, a.code, a.repair, a.undo, a.copy} {
 		if b.Visible() && !b.Disabled() {
-			hints = append(hints, modifier+string(b.key())+" "+strings.ToLower(b.Text))
+			hints = append(hints, modifier+string(b.letter)+" "+strings.ToLower(b.Text))
 		}
 	}
 	look.Set(a.status, cmp.Or(oneLine(a.activity, 200), strings.Join(append(hints, "Esc hide"), "   ·   ")))
@@ -129,7 +136,7 @@ func (a *actionBar) showStatus() {
 func (a *actionBar) rearm() {
 	a.turn++
 	turn := a.turn
-	guarded := []*button{a.deny, a.approve, a.undo}
+	guarded := []*button{a.deny, a.always, a.approve, a.undo}
 	for _, b := range guarded {
 		b.Disable()
 	}
@@ -153,7 +160,7 @@ func (a *actionBar) chord(shortcut fyne.Shortcut, repeat bool) bool {
 		return false
 	}
 	for _, b := range a.buttons {
-		if b.key() == chord.KeyName && b.Visible() {
+		if b.letter == chord.KeyName && b.Visible() {
 			if !repeat && !b.Disabled() {
 				b.OnTapped()
 			}

@@ -45,6 +45,18 @@ func newChangeSet(preview client.Preview) *changeSet {
 	return &changeSet{Preview: preview, rows: rows}
 }
 
+// newCodeSet lays out the code of drafts, each after how it differs from the version in use.
+func newCodeSet(drafts []client.Draft) *changeSet {
+	set := new(changeSet)
+	for _, d := range drafts {
+		set.rows = appendDiff(set.rows, d.Diff)
+		for line := range strings.Lines(d.Code) {
+			set.rows = appendWrapped(set.rows, line, widget.MediumImportance)
+		}
+	}
+	return set
+}
+
 func appendDiff(rows []row, diff string) []row {
 	inHunk := false
 	for line := range strings.Lines(diff) {
@@ -59,13 +71,18 @@ func appendDiff(rows []row, diff string) []row {
 		case '-':
 			tone = widget.DangerImportance
 		}
-		// A continued line is indented, so that it can't pose as a line of its own.
-		rest := []rune(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    "))
-		for indent := ""; len(rest) > 0; indent = "  " {
-			n := min(len(rest), diffColumns)
-			rows = append(rows, row{text: indent + string(rest[:n]), tone: tone, diff: true})
-			rest = rest[n:]
-		}
+		rows = appendWrapped(rows, line, tone)
+	}
+	return rows
+}
+
+// appendWrapped indents a continued line, so that it can't pose as a line of its own.
+func appendWrapped(rows []row, line string, tone widget.Importance) []row {
+	rest := []rune(strings.ReplaceAll(strings.TrimSuffix(line, "\n"), "\t", "    "))
+	for indent := ""; len(rest) > 0; indent = "  " {
+		n := min(len(rest), diffColumns)
+		rows = append(rows, row{text: indent + string(rest[:n]), tone: tone, diff: true})
+		rest = rest[n:]
 	}
 	return rows
 }

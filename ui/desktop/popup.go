@@ -118,9 +118,9 @@ func (p *popup) key(key *fyne.KeyEvent) bool {
 func (p *popup) redraw() {
 	s := p.session.state
 	atEnd := p.scroll.Offset.Y+p.scroll.Size().Height >= p.words.Size().Height-rowHeight
-	newQuestion := s.question != nil && s.changes != p.changes.shown
+	newQuestion := s.question != nil && s.listed() != p.changes.shown
 	p.words.show(s, p.notices)
-	p.changes.show(s.changes)
+	p.changes.show(s.listed())
 	p.actions.show(s)
 	p.fit()
 	switch {

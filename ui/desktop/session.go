@@ -25,6 +25,10 @@ type state struct {
 	// changes are what question will do or, without one, what was done.
 	changes  *changeSet
 	undoable bool
+	// code, when it is showing, takes the place of changes.
+	code *changeSet
+	// plan is the model's steps, and repair names an extension that has failed.
+	plan, repair string
 }
 
 // session takes one goal at a time from asking to undoing. It has no widgets,
@@ -46,16 +50,18 @@ type action func(ctx context.Context, on func(client.Event)) (client.Result, err
 func (s *session) busy() bool { return s.stop != nil }
 
 // ask starts a goal, unless an action is in flight. A question that was showing stays parked.
-func (s *session) ask(text string) bool {
+func (s *session) ask(text string) bool { return s.pursue(client.Goal{Goal: text}) }
+
+func (s *session) pursue(goal client.Goal) bool {
 	if s.busy() {
 		return false
 	}
-	goal := client.Goal{Goal: text, Options: client.Options{Attended: true}}
+	goal.Attended = true
 	// Round drops the monotonic clock, which stands still while a laptop sleeps.
 	if time.Since(s.lastUsed.Round(0)) < conversationIdle {
 		goal.Conversation = s.conversation
 	}
-	s.state = state{goal: text, activity: "Working…", stoppable: true}
+	s.state = state{goal: goal.Goal, activity: "Working…", stoppable: true}
 	s.start(func(ctx context.Context, on func(client.Event)) (client.Result, error) {
 		return s.core.Ask(ctx, goal, on)
 	})
@@ -75,11 +81,12 @@ func (s *session) review(id string) {
 }
 
 // reply answers the question that is showing.
-func (s *session) reply(approve bool) {
+func (s *session) reply(answer client.Answer) {
 	if s.question == nil {
 		return
 	}
-	id, answer := s.question.ID, client.Answer{Approve: approve, Attended: true}
+	id := s.question.ID
+	answer.Attended = true
 	s.question, s.changes, s.activity = nil, nil, "Working…"
 	if !s.busy() {
 		s.answer = ""
@@ -98,6 +105,24 @@ func (s *session) reply(approve bool) {
 			})
 		}
 	})
+}
+
+// toggleCode swaps the list between a question's changes and the code that it would save.
+func (s *session) toggleCode() {
+	if s.code != nil || s.question == nil {
+		s.code = nil
+	} else {
+		s.code = newCodeSet(s.question.Drafts)
+	}
+	s.changed()
+}
+
+// listed is what the list shows.
+func (s state) listed() *changeSet {
+	if s.code != nil && s.question != nil {
+		return s.code
+	}
+	return s.changes
 }
 
 // undo takes back a run, which need not be the one that is showing.
@@ -169,6 +194,8 @@ func (s *session) hear(events []client.Event) {
 			s.answer += e.Text
 		case client.EventStep:
 			s.activity = e.Text
+		case client.EventPlan:
+			s.plan = e.Text
 		case client.EventProgress:
 			s.activity = fmt.Sprintf("%s of %s done", comma(e.Done), comma(e.Total))
 		case client.EventQuestion:
@@ -187,7 +214,7 @@ func (s *session) hear(events []client.Event) {
 
 func (s *session) conclude(result client.Result, changes *changeSet) {
 	s.runID, s.question, s.undoable, s.warnings = result.RunID, result.Question, result.Undoable && result.Question == nil, result.Warnings
-	s.changes = nil
+	s.changes, s.code, s.repair = nil, nil, result.Repair
 	if s.question != nil || result.Applied {
 		s.changes = changes
 	}

@@ -1,6 +1,7 @@
 package desktop
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"fyne.io/fyne/v2/theme"
 	"fyne.io/fyne/v2/widget"
 
+	"delta/app/client"
 	"delta/ui/desktop/look"
 )
 
@@ -25,6 +27,7 @@ type transcript struct {
 	*fyne.Container
 	notice, goal, problem, warnings *widget.Label
 	title, terms, reasons, groups   *widget.Label
+	plan, offer                     *widget.Label
 	// paragraphs has a label for each, so that a new token wraps only the last again.
 	paragraphs *fyne.Container
 }
@@ -40,11 +43,13 @@ func newTranscript() *transcript {
 		title:      look.Text(theme.SizeNameSubHeadingText, widget.MediumImportance),
 		terms:      small(widget.LowImportance),
 		reasons:    small(widget.WarningImportance),
+		plan:       small(widget.LowImportance),
+		offer:      small(widget.MediumImportance),
 		groups:     small(widget.MediumImportance),
 	}
 	t.title.TextStyle.Bold = true
 	t.goal.Wrapping, t.goal.Truncation = fyne.TextWrapOff, fyne.TextTruncateEllipsis
-	t.Container = look.Lines(t.notice, t.goal, t.paragraphs, t.problem, t.warnings, t.title, t.terms, t.reasons, t.groups)
+	t.Container = look.Lines(t.notice, t.goal, t.plan, t.paragraphs, t.problem, t.warnings, t.title, t.terms, t.reasons, t.offer, t.groups)
 	return t
 }
 
@@ -55,6 +60,8 @@ func (t *transcript) show(s state, notices []string) {
 	}
 	look.Set(t.notice, strings.Join(notices, "\n"))
 	look.Set(t.goal, oneLine(s.goal, 200))
+	look.Set(t.plan, strings.ReplaceAll(s.plan, "\n", "  ›  "))
+	look.Set(t.offer, offer(s.question))
 	t.showAnswer(s.answer)
 	look.Set(t.problem, s.problem)
 	look.Set(t.warnings, firstLines(s.warnings, warningsShown, "and "+comma(len(s.warnings)-warningsShown)+" more"))
@@ -65,7 +72,9 @@ func (t *transcript) show(s state, notices []string) {
 	case s.question != nil:
 		title, reasons = s.question.Summary, strings.Join(s.question.Reasons, "\n")
 		terms = asker(s.question.AgentID) + " asks. Nothing has changed yet, and you can undo this."
-		if !s.question.Undoable {
+		if s.question.Reading || (!s.question.Undoable && len(s.question.Drafts) > 0) {
+			terms = asker(s.question.AgentID) + " asks. None of your files will change."
+		} else if !s.question.Undoable {
 			terms, tone = asker(s.question.AgentID)+" asks. This can't be undone.", widget.DangerImportance
 		}
 	case s.changes != nil:
@@ -103,6 +112,24 @@ func (t *transcript) showAnswer(answer string) {
 	t.paragraphs.Objects = t.paragraphs.Objects[:n]
 	t.paragraphs.Layout.Layout(t.paragraphs.Objects, t.paragraphs.Size())
 	look.Reveal(t.paragraphs, n > 0)
+}
+
+// offer says what the extensions in a question may do, and what Always would mean.
+func offer(q *client.Question) string {
+	if q == nil {
+		return ""
+	}
+	var lines []string
+	for _, d := range q.Drafts {
+		lines = append(lines, d.Name+": "+d.Description, "It may "+cmp.Or(strings.Join(d.Abilities, "; "), "only compute")+".")
+		if len(d.Phrases) > 0 {
+			lines = append(lines, "To run it again, say “"+client.Line(d.Phrases[0])+"”.")
+		}
+	}
+	if q.Always != "" {
+		lines = append(lines, "With Always, from now on "+q.Always+".")
+	}
+	return strings.Join(lines, "\n")
 }
 
 func asker(agentID string) string {
