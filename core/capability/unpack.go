@@ -13,6 +13,7 @@ import (
 	"delta/core/capability/archive"
 	"delta/core/change"
 	"delta/core/gate"
+	"delta/core/proposal"
 	"delta/core/text"
 )
 
@@ -72,8 +73,17 @@ func (u *unpacking) add(ctx context.Context, m archive.Member) error {
 		return err
 	}
 	name, content := filepath.Clean(m.Name), metered{ctx, u, m.Content}
+	local := filepath.IsLocal(name) && !strings.ContainsRune(name, 0)
+	var denied bool
+	if local {
+		var err error
+		if denied, err = u.hidden(ctx, proposal.FSWrite, change.Entry{Path: filepath.Join(u.folder, name)}); err != nil {
+			return err
+		}
+	}
 	switch {
-	case !filepath.IsLocal(name) || strings.ContainsRune(name, 0):
+	case denied: // and listed as skipped
+	case !local:
 		u.leaveOut(m, "would land outside the folder")
 	case m.Mode.IsDir():
 		if _, err := u.place(ctx, name); err != nil {

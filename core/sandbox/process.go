@@ -2,12 +2,15 @@ package sandbox
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/gob"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync"
 
@@ -31,6 +34,9 @@ type process struct {
 
 // start starts a worker, with file as its descriptor 3 if there is one.
 func (s Sandbox) start(ctx context.Context, file *os.File, first order) (*process, error) {
+	if !filepath.IsAbs(s.Worker) { // exec would look for a bare name in PATH
+		return nil, s.cannotStart(fs.ErrNotExist)
+	}
 	cmd := exec.CommandContext(ctx, s.Worker, WorkerArg)
 	cmd.Dir, cmd.Env = string(os.PathSeparator), []string{"GOMAXPROCS=2"}
 	if zone, set := os.LookupEnv("TZ"); set {
@@ -50,7 +56,7 @@ func (s Sandbox) start(ctx context.Context, file *os.File, first order) (*proces
 		err = cmd.Start()
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the sandbox can't start, as it needs %s; put both of Delta's programs in one folder (%w)", text.Path(s.Worker), err)
+		return nil, cmp.Or(context.Cause(ctx), s.cannotStart(err))
 	}
 	p.stop = sync.OnceFunc(func() {
 		_ = cmd.Process.Kill() // it may have ended by itself
@@ -63,6 +69,10 @@ func (s Sandbox) start(ctx context.Context, file *os.File, first order) (*proces
 		return nil, p.causeOfDeath(ctx)
 	}
 	return p, nil
+}
+
+func (s Sandbox) cannotStart(cause error) error {
+	return fmt.Errorf("the sandbox can't start, as it needs %s; put both of Delta's programs in one folder (%w)", text.Path(s.Worker), cause)
 }
 
 func (p *process) tell(message any) error { return p.to.Encode(message) }

@@ -15,11 +15,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/klauspost/compress/zstd"
-	"github.com/ulikunitz/xz"
+	"github.com/mikelolasagasti/xz"
 	"golang.org/x/text/encoding/charmap"
 )
 
-// maxWindow bounds the memory that zstd may ask for, as its own tool does.
+// maxWindow bounds the memory that a zstd or xz header may ask for.
 const maxWindow = 128 << 20
 
 var (
@@ -45,6 +45,8 @@ func Walk(file *io.SectionReader, visit func(Member) error) error {
 	var plain io.Reader = stream
 	var err error
 	switch {
+	case len(head) == 0:
+		return errKind
 	case len(head) == 512 && string(head[257:262]) == "ustar":
 	case starts("PK"):
 		return walkZip(file, visit)
@@ -53,7 +55,7 @@ func Walk(file *io.SectionReader, visit func(Member) error) error {
 	case starts("BZh"):
 		plain = bzip2.NewReader(stream)
 	case starts("\xfd7zXZ\x00"):
-		plain, err = xz.NewReader(stream)
+		plain, err = xz.NewReader(stream, maxWindow)
 	case starts("\x28\xb5\x2f\xfd"):
 		var decoder *zstd.Decoder
 		if decoder, err = zstd.NewReader(stream, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow)); err == nil {
@@ -68,12 +70,11 @@ func Walk(file *io.SectionReader, visit func(Member) error) error {
 }
 
 func walkTar(stream io.Reader, visit func(Member) error) error {
-	counted := &io.LimitedReader{R: stream, N: 1 << 62}
-	archive := tar.NewReader(counted)
+	archive := tar.NewReader(stream)
 	for first := true; ; first = false {
 		header, err := archive.Next()
 		switch {
-		case first && err != nil && (!errors.Is(err, io.EOF) || counted.N == 1<<62):
+		case first && (errors.Is(err, tar.ErrHeader) || errors.Is(err, io.ErrUnexpectedEOF)):
 			return errKind
 		case errors.Is(err, io.EOF):
 			// A compressor's checksum comes after the padding.

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/ledongthuc/pdf"
+	"golang.org/x/text/encoding/charmap"
 )
 
 const (
@@ -30,6 +31,9 @@ func readPDF(file io.ReaderAt, size int64, doc *Document, out *writer) error {
 		return errEncrypted
 	case err != nil, reader.NumPage() <= 0:
 		return errDamaged
+	// The library takes such short keys, and then gives nonsense.
+	case !reader.Trailer().Key("Encrypt").IsNull() && reader.Trailer().Key("Encrypt").Key("Length").Int64() < 128:
+		return errEncrypted
 	case out == nil:
 		pdfInfo(reader, doc)
 		return nil
@@ -43,7 +47,7 @@ func readPDF(file io.ReaderAt, size int64, doc *Document, out *writer) error {
 	case r.damaged > 0:
 		return fmt.Errorf("%d of its pages can't be read", r.damaged)
 	// A few such glyphs are bullets and symbols.
-	case r.unmapped > len(out.text)/20:
+	case r.unmapped > 10+len(out.text)/20, r.unmapped > 0 && blank:
 		return errors.New("it has fonts that don't say which letters they draw")
 	case blank:
 		return errors.New("it has no text; a scan needs OCR first")
@@ -93,16 +97,29 @@ func pdfInfo(reader *pdf.Reader, doc *Document) {
 		xmp = xmpFields(streamBytes(reader.Trailer().Key("Root").Key("Metadata")))
 		return nil
 	})
-	field := func(name, inXMP string) string {
-		if plain, isUTF8 := strings.CutPrefix(info.Key(name).RawString(), "\ufeff"); isUTF8 {
-			return plain
-		}
-		return cmp.Or(info.Key(name).Text(), xmp[inXMP])
-	}
+	field := func(name, inXMP string) string { return cmp.Or(pdfString(info.Key(name)), xmp[inXMP]) }
 	doc.Title, doc.Author = field("Title", "title"), field("Author", "creator")
 	doc.Subject, doc.Keywords = field("Subject", "description"), field("Keywords", "Keywords")
 	doc.Created, doc.Modified = pdfTime(field("CreationDate", "CreateDate")), pdfTime(field("ModDate", "ModifyDate"))
 	doc.Pages = reader.NumPage()
+}
+
+// pdfString decodes a string, less the padding that the library leaves on one that AES hid.
+func pdfString(v pdf.Value) string {
+	const block = 16
+	raw := v.RawString()
+	if n := len(raw); n > 0 && n%block == 0 && raw[n-1] <= block {
+		raw = strings.TrimSuffix(raw, strings.Repeat(raw[n-1:], int(raw[n-1])))
+	}
+	if wide, ok := strings.CutPrefix(raw, "\xfe\xff"); ok {
+		return fromUTF16(wide, 0)
+	} else if plain, ok := strings.CutPrefix(raw, "\ufeff"); ok {
+		return plain
+	} else if raw == v.RawString() {
+		return v.Text()
+	}
+	latin, _ := charmap.ISO8859_1.NewDecoder().String(raw) // every byte has a character
+	return latin
 }
 
 // xmpFields gives the first value of each property, by its local name.

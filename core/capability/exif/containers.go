@@ -128,8 +128,9 @@ func inHEIF(file span) span {
 	items := meta.box("iinf")
 	for _, item := range items.from(4 + int64(items.wide(1))).boxes() {
 		if idSize := item.wide(3); item.peek(6+int64(idSize), 4) == "Exif" {
+			// A tool that strips EXIF may leave the item, empty; and some leave out the offset that it starts with.
 			exif := locate(file, meta, item.number(4, idSize))
-			if start := exif.peek(0, 4); start == "II*\x00" || start == "MM\x00*" {
+			if start := exif.peek(0, 4); exif.size == 0 || start == "II*\x00" || start == "MM\x00*" {
 				return exif
 			}
 			return exif.from(4 + exif.number(0, 4))
@@ -161,9 +162,6 @@ func locate(file, meta span, want int64) span {
 			file = meta.box("idat")
 		}
 		_, offset, length := next(indexSize), next(offsetSize), next(lengthSize)
-		if length == 0 {
-			return file.from(base + offset)
-		}
 		return file.part(base+offset, length)
 	}
 	return file.none()
