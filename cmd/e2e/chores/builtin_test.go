@@ -55,7 +55,7 @@ func TestSorting(t *testing.T) {
 			files: cluttered(tree{"Downloads/a.pdf": pdf("Page one\fYour TAXES"), "Downloads/tax.pdf": pdf("On syntax"), "Downloads/scan.pdf": pdf(""),
 				"Downloads/torn.pdf": brokenPDF, "Downloads/b.txt": "tax"}),
 			moves: moves{"Downloads/a.pdf": "Downloads/Tax/a.pdf"},
-			says:  `Filed 1 PDF in Tax; found no text to read in "scan.pdf", "torn.pdf"`, warns: "torn.pdf",
+			says:  "Filed 1 PDF in Tax; found no text to read in 'scan.pdf', 'torn.pdf'", warns: "torn.pdf",
 		},
 		"PDFs by either of two words, into a named folder": {
 			goal:  "move PDFs containing amount due or receipt from Downloads to ~/Bills",
@@ -162,7 +162,7 @@ func TestRenaming(t *testing.T) {
 			goal: "rename files matching *.jpg to a.jpg in ~/Trip", files: tree{"Trip/b.jpg": "b"}, fails: true, says: "the same number of *",
 		},
 		"a name that would hide the file": {
-			goal: "remove draft from the file names in ~/Trip", files: tree{"Trip/a draft.txt": "a", "Trip/draft.txt": "b"}, fails: true, says: `"draft.txt" would become ".txt"`,
+			goal: "remove draft from the file names in ~/Trip", files: tree{"Trip/a draft.txt": "a", "Trip/draft.txt": "b"}, fails: true, says: "'draft.txt' would become '.txt'",
 		},
 	})
 }
@@ -174,7 +174,7 @@ func TestUnpacking(t *testing.T) {
 			goal:  "unpack the archives in my downloads",
 			files: cluttered(tree{"Downloads/v1.2.ZIP": archive, "Downloads/done.zip": archive, "Downloads/done/a.txt": "edited", "Downloads/letter.docx": archive}),
 			made:  tree{"Downloads/v1.2/a.txt": "a", "Downloads/v1.2/sub/b.txt": "b"},
-			says:  "Unpacked 1 archive\n" + `Left "done.zip", since "done" is already there`,
+			says:  "Unpacked 1 archive\nLeft 'done.zip', since 'done' is already there",
 		},
 		"one archive": {
 			goal: "unzip ~/Downloads/one.zip", files: tree{"Downloads/one.zip": archive, "Downloads/two.zip": archive},
@@ -199,7 +199,7 @@ func TestLooking(t *testing.T) {
 		"a part of a name": {goal: `find files named "lease"`, files: papers, says: "- ~/Work/Lease 2021.txt\n- ~/Work/a/lease.pdf"},
 		"a wildcard":       {goal: "find files named *.PDF in ~/Work", files: papers, says: "- ~/Work/a/lease.pdf"},
 		"content":          {goal: "find files containing blue heron in ~/Work", files: papers, says: "- ~/Work/a/lease.pdf\n- ~/Work/b.docx\n- ~/Work/c.md"},
-		"nothing":          {goal: "find files named [a in ~/Work", files: papers, says: `Nothing in ~/Work has a name like "[a"`},
+		"nothing":          {goal: "find files named [a in ~/Work", files: papers, says: "Nothing in ~/Work has a name like '[a'"},
 	})
 }
 
