@@ -39,6 +39,12 @@ func TestWhatCannotBeReadGivesNoneAndIsListed(t *testing.T) {
 	h.skipped("cut.pdf: it is damaged", "gone.pdf does not exist")
 }
 
+func TestAWorkerKnowsTheLocalZone(t *testing.T) {
+	t.Setenv("TZ", "Asia/Tokyo")
+	h := newHome(t, tree{"a.pdf": sample.RawPDF("<</Pages 2 0 R>>", "<</Count 1>>", "<</CreationDate(D:19700101100000)>>")})
+	h.gives("3600", "return fs.info('~/a.pdf').created")
+}
+
 func TestADocumentThatNeverEndsIsSkippedAndTheSearchGoesOn(t *testing.T) {
 	// Each level of pages holds the next one twice.
 	objects := []string{"<</Pages 4 0 R>>", "null", "<<>>"}

@@ -40,7 +40,7 @@ func Serve() int {
 		fmt.Fprintln(os.Stderr, "Only Delta itself starts a worker.")
 		return 2
 	}
-	time.Now().Zone() // the zone's file must be read while that is allowed
+	_ = time.Local.String() // the zone's file must be read while that is allowed
 	missing := append(limit(o.Limits), confine()...)
 	w := &worker{limits: o.Limits, to: gob.NewEncoder(os.Stdout), results: make(chan capability.Result)}
 	go func() {

@@ -5,6 +5,7 @@
 package exif
 
 import (
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"io"
@@ -47,7 +48,7 @@ func Read(file io.ReaderAt, size int64) (Data, error) {
 	if err != nil {
 		return Data{}, err
 	}
-	data := Data{Make: camera.text(tagMake), Model: camera.text(tagModel)}
+	data := Data{Make: cmp.Or(camera.text(tagMake), shot.text(tagMake)), Model: cmp.Or(camera.text(tagModel), shot.text(tagModel))}
 	for _, stamp := range []string{shot.text(tagDigitized), camera.text(tagOriginal), shot.text(tagOriginal)} {
 		stamp = strings.NewReplacer("-", ":", "/", ":", "T", " ").Replace(stamp[:min(len(stamp), 19)])
 		if taken, err := time.ParseInLocation("2006:01:02 15:04:05", stamp, time.Local); err == nil {
