@@ -93,7 +93,10 @@ func (p *process) causeOfDeath(ctx context.Context) error {
 		return &Failure{Message: fmt.Sprintf("it was stopped for handing over more than %d MiB at once", maxMessage>>20)}
 	case strings.Contains(last, "stack overflow"), strings.Contains(last, "stack exceeds"):
 		return &Failure{Message: "it was stopped at its memory limit, in a function that calls itself without end"}
-	case strings.Contains(last, "out of memory"), strings.Contains(last, "cannot allocate"), strings.Contains(last, "failed to create new OS thread"):
+	case strings.Contains(last, "out of memory"), strings.Contains(last, "cannot allocate"), strings.Contains(last, "failed to create new OS thread"),
+		// Go's runtime doesn't check each of its own allocations, and faults on a refused one.
+		// A fault in other code would be a panic.
+		strings.HasPrefix(last, "SIGSEGV"), strings.Contains(last, "unexpected signal during runtime execution"):
 		return overLimit("memory", fmt.Sprintf("%d MiB", p.limits.MemoryMiB), "DELTA_EXT_MEMORY_MB")
 	// The kernel counts in ticks, so the total that it reports can fall a little short.
 	case state.UserTime()+state.SystemTime() >= p.limits.CPU*8/10:
