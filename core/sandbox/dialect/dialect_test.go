@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"bytes"
 	"os"
 	"regexp"
 	"strings"
@@ -145,6 +146,22 @@ func TestDepthAndSizeAreBounded(t *testing.T) {
 	}
 	if _, err := Parse(strings.Repeat("x = 1\n", 1<<16)); err == nil {
 		t.Error("a huge script was read")
+	}
+}
+
+// The compiled size stands in for the compiler's time, which far-apart positions make quadratic.
+func TestCompiledSizeIsLinear(t *testing.T) {
+	for _, c := range [][3]string{{"[", "*x,", "]"}, {"{", "**x,", "}"}, {"", "x[x]=", "1"}, {"del ", "x[x],", "x"}, {"", "f'{x}' ", ""}} {
+		source := c[0] + strings.Repeat(c[1], 5000) + c[2]
+		script, err := Parse(source)
+		if err != nil {
+			t.Fatal(err)
+		}
+		program, err := script.compile(predeclared(), []string{"x"})
+		var compiled bytes.Buffer
+		if err != nil || program.Write(&compiled) != nil || compiled.Len() > 50*len(source) {
+			t.Errorf("%s: %d bytes became %d, %v", c[1], len(source), compiled.Len(), err)
+		}
 	}
 }
 

@@ -166,12 +166,27 @@ func every(test func(rune) bool) stdlib.Func {
 }
 
 func split(c call) (value, error) {
-	var separator, limit value = starlark.None, starlark.MakeInt(-1)
+	var separator value = starlark.None
+	limit := -1
 	if err := c.Unpack("sep?", &separator, "maxsplit?", &limit); err != nil {
 		return nil, err
 	}
-	c.Args, c.Kwargs = starlark.Tuple{separator, limit}, nil
+	if mark, _ := starlark.AsString(separator); c.Name == "rsplit" && mark != "" {
+		return splitFromRight(pyfmt.Str(c.Self), mark, limit), nil
+	}
+	c.Args, c.Kwargs = starlark.Tuple{separator, starlark.MakeInt(limit)}, nil
 	return callMethod(c)
+}
+
+// splitFromRight differs from Starlark's rsplit where separators overlap.
+func splitFromRight(s, separator string, limit int) value {
+	var parts []string
+	for at := strings.LastIndex(s, separator); at >= 0 && len(parts) != limit; at = strings.LastIndex(s, separator) {
+		parts, s = append(parts, s[at+len(separator):]), s[:at]
+	}
+	parts = append(parts, s)
+	slices.Reverse(parts)
+	return stdlib.List(parts)
 }
 
 func strip(c call) (value, error) {

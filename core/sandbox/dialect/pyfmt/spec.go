@@ -61,14 +61,14 @@ func (s spec) apply(v starlark.Value) (string, error) {
 			return s.pad("", clip(string(v), s.precision), "<"), nil
 		}
 	case starlark.Int:
-		if s.verb != "" && strings.Contains("eEfFgG%", s.verb) {
+		if strings.ContainsAny(s.verb, "eEfFgG%") {
 			return s.float(float64(v.Float())), nil
 		}
 		if s.verb != "s" && s.precision < 0 {
 			return s.integer(v.BigInt()), nil
 		}
 	case starlark.Float:
-		if strings.Contains("eEfFgGn%", s.verb) {
+		if s.verb == "" || strings.ContainsAny(s.verb, "eEfFgGn%") {
 			return s.float(float64(v)), nil
 		}
 	}

@@ -99,7 +99,7 @@ func (p *percent) field() (string, error) {
 			s.sign = sign
 		}
 	}
-	if p.span("hlL"); p.rest == "" || !strings.Contains("srdiuoxXeEfFgGc", p.rest[:1]) || max(s.width, s.precision) > 1e7 {
+	if p.span("hlL"); p.rest == "" || !strings.ContainsAny(p.rest[:1], "srdiuoxXeEfFgGc") || max(s.width, s.precision) > 1e7 {
 		return "", errors.New(`a % in a format must be like %s, %02d or %.1f; write %% for the sign itself`)
 	}
 	if s.verb, p.rest = p.rest[:1], p.rest[1:]; v == nil {
@@ -118,7 +118,7 @@ func (s spec) percent(v starlark.Value) (string, error) {
 		return s.pad("", clip(Str(v), s.precision), ">"), nil
 	case s.verb == "r":
 		return s.pad("", clip(Repr(v), s.precision), ">"), nil
-	case strings.Contains("diuoxXc", s.verb):
+	case strings.ContainsAny(s.verb, "diuoxXc"):
 		n, err := starlark.NumberToInt(Number(v))
 		if err != nil {
 			return "", fmt.Errorf("%%%s needs a number, not %s; use %%s", s.verb, v.Type())
@@ -194,9 +194,10 @@ func (t *template) expand(text string, depth int) (string, error) {
 func closingBrace(text string) int {
 	open := 0
 	for i := 0; i < len(text) && text[0] == '{'; i++ {
-		if text[i] == '{' {
+		switch text[i] {
+		case '{':
 			open++
-		} else if text[i] == '}' {
+		case '}':
 			if open--; open == 0 {
 				return i
 			}

@@ -152,8 +152,8 @@ func (p *parser) braced(pos syntax.Position) syntax.Expr {
 	var parts []syntax.Expr // dicts to merge
 	dict := &syntax.DictExpr{Lbrace: pos, Rbrace: pos}
 	for more := true; more && !p.at("}"); more = p.accept(",") {
-		if p.accept("**") {
-			p.deeper()
+		if p.at("**") {
+			pos = p.next().pos
 			parts, dict = append(parts, dict, call(pos, Builtin+"dict", p.expression())), &syntax.DictExpr{Lbrace: pos, Rbrace: pos}
 			continue
 		}
@@ -172,13 +172,13 @@ func (p *parser) braced(pos syntax.Position) syntax.Expr {
 		dict.List = append(dict.List, entry)
 	}
 	p.expect("}")
-	return fold(pos, syntax.PIPE, append(parts, dict))
+	return fold(syntax.PIPE, append(parts, dict))
 }
 
 // fold joins parts in a balanced tree, which keeps it shallow. op must be associative.
-func fold(pos syntax.Position, op syntax.Token, parts []syntax.Expr) syntax.Expr {
+func fold(op syntax.Token, parts []syntax.Expr) syntax.Expr {
 	if half := len(parts) / 2; half > 0 {
-		return binary(pos, fold(pos, op, parts[:half]), op, fold(pos, op, parts[half:]))
+		return binary(syntax.Start(parts[half]), fold(op, parts[:half]), op, fold(op, parts[half:]))
 	}
 	return parts[0]
 }
@@ -242,8 +242,10 @@ func spread(x syntax.Expr) syntax.Expr {
 func flatten(pos syntax.Position, items []syntax.Expr) syntax.Expr {
 	var parts []syntax.Expr
 	for at := slices.IndexFunc(items, isStar); at >= 0; at = slices.IndexFunc(items, isStar) {
-		parts = append(parts, list(pos, items[:at]...), call(pos, Builtin+"list", items[at].(*syntax.UnaryExpr).X))
+		star := items[at].(*syntax.UnaryExpr)
+		parts = append(parts, list(pos, items[:at]...), call(star.OpPos, Builtin+"list", star.X))
+		pos = star.OpPos
 		items = items[at+1:]
 	}
-	return fold(pos, syntax.PLUS, append(parts, list(pos, items...)))
+	return fold(syntax.PLUS, append(parts, list(pos, items...)))
 }

@@ -1,6 +1,8 @@
 // Package pyparse reads Python and builds the Starlark syntax tree that means the same,
 // with the source's positions. What Starlark lacks becomes a call of a helper, or an
 // error that says what to write. It runs nothing, and its time is linear in the source.
+// A node that it adds takes a position near its neighbours': the compiler's line table
+// grows with the distance from each position to the next.
 package pyparse
 
 import (

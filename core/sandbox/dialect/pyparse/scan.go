@@ -2,6 +2,7 @@ package pyparse
 
 import (
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -122,6 +123,9 @@ func (s *scanner) blank() {
 		if s.span(" \t\f"); s.skip("#") {
 			s.take(strings.IndexByte(s.rest(), '\n'))
 		}
+		if s.rest() == "\\\n" {
+			refuse(s.pos(), "nothing follows this backslash")
+		}
 		if !s.skip("\\\n") && (len(s.open) == 0 || !s.skip("\n")) {
 			return
 		}
@@ -139,7 +143,7 @@ func (s *scanner) token() {
 	switch {
 	case isDigit(rest[0]) || (rest[0] == '.' && isDigit(rest[1])):
 		s.number()
-	case quoted && strings.Contains("  r b f u rb br rf fr ", " "+strings.ToLower(word)+" "):
+	case quoted && slices.Contains([]string{"", "r", "b", "f", "u", "rb", "br", "rf", "fr"}, strings.ToLower(word)):
 		s.quoted(strings.ToLower(s.take(len(word))))
 	case word == "":
 		s.operator()

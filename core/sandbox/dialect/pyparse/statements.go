@@ -163,7 +163,7 @@ func (p *parser) simple() []syntax.Stmt {
 			p.declared[p.expect(name).text] = true
 		}
 	case p.accept("del"):
-		return p.del(t.pos)
+		return p.del()
 	case p.at("import", "from"):
 		return append(p.imports(), statement)
 	default:
@@ -187,8 +187,9 @@ func (p *parser) raise(pos syntax.Position) syntax.Stmt {
 	return &syntax.ExprStmt{X: call(pos, Builtin+"fail", why...)}
 }
 
-func (p *parser) del(pos syntax.Position) (statements []syntax.Stmt) {
+func (p *parser) del() (statements []syntax.Stmt) {
 	for more := true; more; more = p.accept(",") {
+		pos := p.peek().pos
 		switch x := p.postfix().(type) {
 		case *syntax.IndexExpr:
 			statements = append(statements, &syntax.ExprStmt{X: call(pos, Delete, x.X, x.Y)})
@@ -228,6 +229,7 @@ func (p *parser) assignment() []syntax.Stmt {
 	}
 	statements := []syntax.Stmt{assign(pos, ident(pos, "$value"), value)}
 	for _, target := range sides[:len(sides)-1] {
+		pos := syntax.Start(target)
 		statements = append(statements, p.store(pos, target, ident(pos, "$value")))
 	}
 	return statements

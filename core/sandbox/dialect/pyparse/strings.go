@@ -165,11 +165,12 @@ func (p *parser) field() syntax.Expr {
 	convert := str(pos, p.expect(conversion).text)
 	var spec []syntax.Expr
 	for ; !p.at(textEnd); p.next() {
-		if p.at("{") {
+		switch p.peek().kind {
+		case "{":
 			spec = append(spec, p.field())
-		} else if p.at(text) {
+		case text:
 			spec = append(spec, str(pos, p.peek().text))
-		} else {
+		default:
 			p.expect(textEnd)
 		}
 	}

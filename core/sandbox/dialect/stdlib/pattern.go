@@ -133,7 +133,7 @@ func (p *pattern) outsideClass(rest string) (string, int, error) {
 	case p.flags&verbose != 0 && starts("#"):
 		comment, _, _ := strings.Cut(rest, "\n")
 		return "", len(comment), nil
-	case p.flags&verbose != 0 && strings.Contains(" \t\r\n", rest[:1]):
+	case p.flags&verbose != 0 && strings.ContainsAny(rest[:1], " \t\r\n"):
 		return "", 1, nil
 	}
 	piece, size := literalAt(rest)

@@ -255,7 +255,7 @@ func (m *match) expand(template string) (starlark.Value, error) {
 		case strings.HasPrefix(rest, "g<") && strings.Contains(rest, ">"):
 			name, template, _ = strings.Cut(rest[2:], ">")
 		case digits > 0 && rest[0] != '0':
-		case rest != "" && strings.Contains(`\abfnrtv`, rest[:1]):
+		case rest != "" && strings.ContainsAny(rest[:1], `\abfnrtv`):
 			out.WriteByte("\\\a\b\f\n\r\t\v"[strings.Index(`\abfnrtv`, rest[:1])])
 			template = rest[1:]
 			continue
