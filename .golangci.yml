@@ -217,4 +217,6 @@ linters:
           deny:
             - {pkg: delta/core/llm/llmtest, desc: "a scripted model is for tests and never ships"}
             - {pkg: delta/core/change/treetest, desc: "test helpers never ship"}
+            - {pkg: delta/core/capability/sample, desc: "test helpers never ship"}
+            - {pkg: delta/core/sandbox/sandboxtest, desc: "test helpers never ship"}
             - {pkg: delta/cmd/e2e, desc: "test helpers never ship"}

@@ -1,6 +1,7 @@
 package extension
 
 import (
+	"os"
 	"regexp"
 	"strings"
 	"testing"
@@ -116,4 +117,16 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestEveryBuiltInPassesTheCheck(t *testing.T) {
+	all, err := readBuiltIns(os.DirFS("../../assets"))
+	if err != nil || len(all) < 12 {
+		t.Fatalf("%d built-ins: %v", len(all), err)
+	}
+	for _, e := range all {
+		if _, err := Parse(e.Source); err != nil {
+			t.Errorf("%s: %v", e.Name, err)
+		}
+	}
 }

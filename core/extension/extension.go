@@ -78,7 +78,9 @@ func (e *Extension) Claim(session *capability.Session, args map[string]any) {
 }
 
 // Parse checks source, as a person or a model wrote it, without running it.
-func Parse(source string) (*Extension, error) {
+func Parse(source string) (*Extension, error) { return parse(source, check) }
+
+func parse(source string, check func(*dialect.Script, Meta) error) (*Extension, error) {
 	if len(source) > maxSource {
 		return nil, fmt.Errorf("an extension can be at most %d KiB long", maxSource>>10)
 	}

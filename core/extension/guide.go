@@ -5,6 +5,7 @@ import (
 
 	"delta/core/capability"
 	"delta/core/sandbox"
+	"delta/core/sandbox/dialect"
 )
 
 const guideExample = `META = {"name": "file_scans", "description": "Move a folder's scans into Scans",
@@ -33,5 +34,5 @@ func Guide() string {
 	}
 	guide.WriteString("\nAn entry has " + strings.Join(sandbox.EntryFields(), ", ") +
 		". ext is lower case with no dot. A file that can't be read gives None. fail(message) applies nothing.\n")
-	return guide.String()
+	return guide.String() + dialect.Reference()
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"delta/core/gate"
+	"delta/core/sandbox/dialect"
 	"delta/core/store"
 	"delta/core/text"
 )
@@ -36,7 +37,8 @@ func readBuiltIns(assets fs.FS) (all []*Extension, err error) {
 		if err != nil {
 			return nil, err
 		}
-		e, err := Parse(string(source))
+		// A test checks the built-ins, so that no start has to.
+		e, err := parse(string(source), func(*dialect.Script, Meta) error { return nil })
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}

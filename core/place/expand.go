@@ -76,7 +76,7 @@ var (
 )
 
 // Spoken is Expand for a person's words: "my downloads", "the Invoices folder", "here".
-// sure is false for a pronoun, or several words, that name nothing that exists.
+// sure is false for a pronoun, or for several words, that name nothing that exists.
 func (m *Map) Spoken(words string) (path string, sure bool) {
 	if quoted := Unquote(words); quoted != words {
 		return m.Expand(quoted), true
@@ -107,7 +107,8 @@ func (m *Map) Spoken(words string) (path string, sure bool) {
 			return candidate, true
 		}
 	}
-	return m.Expand(name), !strings.Contains(name, " ") && !vague.MatchString(name)
+	// "my emails" need not be a folder at all.
+	return m.Expand(name), !strings.Contains(words, " ") && !vague.MatchString(name)
 }
 
 // childNamed finds the one entry of dir with that name in any case.

@@ -65,7 +65,7 @@ func TestPeoplesWordsForFolders(t *testing.T) {
 		"the Downloads folder": "Téléchargements", "downloads": "Téléchargements", "$HOME/x": "x",
 		"my desktop": "Desktop", "my documents": `My "Docs"`, "my invoices": "Invoices", "here": "work", "this folder": "work",
 		"~": "", "my home folder": "", "tax 2024": "work/tax 2024", "my folder": "work/my folder", `"not there"`: "work/not there",
-		"../x": "x", "missing": "work/missing", "them": "?", "my songs and videos": "?",
+		"../x": "x", "missing": "work/missing", "them": "?", "my emails": "?", "my songs and videos": "?",
 	} {
 		path, sure := m.Spoken(words)
 		if sure != (want != "?") || (sure && path != filepath.Join(m.Home, want)) {
