@@ -65,6 +65,7 @@ func TestABadLineIsNamedButNeverQuoted(t *testing.T) {
 		"GEMINI_API_KEY=hunter2…":      "GEMINI_API_KEY must be the key alone",
 		"DELTA_PORT=hunter2":           "DELTA_PORT must be a whole number from 0 to 65535",
 		"DELTA_MODEL_URL=hunter2:8080": "DELTA_MODEL_URL must be an address",
+		"DELTA_FALLBACK=hunter2":       "DELTA_FALLBACK must be none, gemini or local",
 		"DELTA_LOG_LEVEL=hunter2":      "DELTA_LOG_LEVEL must be DEBUG",
 	} {
 		s, err := Load(folderWith(t, "\n"+line+"\nDELTA_MODEL=a"))

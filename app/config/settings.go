@@ -23,6 +23,11 @@ const (
 	ModelKey      = "DELTA_MODEL_KEY"
 	GeminiKey     = "GEMINI_API_KEY"
 	ContextTokens = "DELTA_CONTEXT_TOKENS"
+	LocalModel    = "DELTA_LOCAL_MODEL"
+	LlamaServer   = "DELTA_LLAMA_SERVER"
+	IdleMinutes   = "DELTA_IDLE_MINUTES"
+	Fallback      = "DELTA_FALLBACK"
+	ToolCalls     = "DELTA_TOOL_CALLS"
 	EmbedURL      = "DELTA_EMBED_URL"
 	EmbedModel    = "DELTA_EMBED_MODEL"
 	Port          = "DELTA_PORT"
@@ -37,6 +42,8 @@ type setting struct {
 	name     string
 	fallback string
 	secret   bool
+	// choices are the only values allowed, if there are any. They are read in any case.
+	choices []string
 	// check says what a value should be, if it is not.
 	check func(string) error
 }
@@ -49,6 +56,11 @@ func known() []setting {
 		{name: ModelKey, secret: true, check: checkKey},
 		{name: GeminiKey, secret: true, check: checkKey},
 		{name: ContextTokens, check: between(512, 1<<24)},
+		{name: LocalModel},
+		{name: LlamaServer},
+		{name: IdleMinutes, fallback: "10", check: between(0, 10080)},
+		{name: Fallback, fallback: "none", choices: []string{"none", "gemini", "local"}},
+		{name: ToolCalls, fallback: "auto", choices: []string{"auto", "native", "guided"}},
 		{name: EmbedURL, check: checkURL},
 		{name: EmbedModel},
 		{name: Port, fallback: "8000", check: between(0, 65535)},
@@ -100,6 +112,9 @@ func Load(folder Folder) (Settings, error) {
 		}
 		if v.Value == "" {
 			v.Value, v.Source = k.fallback, "default"
+		}
+		if k.choices != nil {
+			v.Value = strings.ToLower(v.Value)
 		}
 		s.values = append(s.values, v)
 	}
@@ -169,6 +184,9 @@ func (s Settings) Shown() []Value {
 }
 
 func (k setting) validate(value string) error {
+	if last := len(k.choices) - 1; value != "" && last > 0 && !slices.Contains(k.choices, strings.ToLower(value)) {
+		return fmt.Errorf("%s must be %s or %s", k.name, strings.Join(k.choices[:last], ", "), k.choices[last])
+	}
 	if value == "" || k.check == nil {
 		return nil
 	}
