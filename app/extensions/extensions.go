@@ -98,6 +98,7 @@ func (s *Service) add(r *http.Request) (added api.Extension, err error) {
 	if err != nil {
 		return added, err
 	}
+	earlier, _ := s.Registry.Get(r.Context(), extension.NameIn(text.Decode(source.Code))) // there may be none
 	e, err := s.Registry.Add(r.Context(), terms.Rules, text.Decode(source.Code))
 	if err != nil {
 		return added, fmt.Errorf("it was not added: %w", err)
@@ -105,7 +106,21 @@ func (s *Service) add(r *http.Request) (added api.Extension, err error) {
 	all, err := s.Registry.All(r.Context())
 	added = brief(e)
 	added.Warnings = extension.Clashes(all, e, terms.Places)
+	if earlier != nil && earlier.Version != e.Version {
+		added.Warnings = append(added.Warnings, replacing(earlier, e))
+	}
 	return added, err
+}
+
+func replacing(earlier, e *extension.Extension) string {
+	what := fmt.Sprint("version ", earlier.Version)
+	if earlier.BuiltIn {
+		what = "the built-in one"
+	}
+	if gained := slices.DeleteFunc(e.Abilities(), func(a string) bool { return slices.Contains(earlier.Abilities(), a) }); len(gained) > 0 {
+		what += ", which could not " + strings.Join(gained, " or ")
+	}
+	return fmt.Sprintf("It replaces %s; `delta ext rollback %s %d` goes back.", what, e.Name, earlier.Version)
 }
 
 // remove answers with the built-in that is in use again, or else with just the name.
@@ -143,7 +158,7 @@ func (s *Service) diff(r *http.Request) (api.Diff, error) {
 	}
 	version := cmp.Or(number(r, "from"), to.Version-1)
 	if version == 0 {
-		return api.Diff{}, errors.New(to.Name + " has no earlier version to compare with")
+		return api.Diff{}, errors.New("the extension " + to.Name + " has no earlier version to compare with")
 	}
 	from, err := lineage.Version(version)
 	if err != nil {

@@ -43,7 +43,11 @@ func (r *run) chosen(ctx context.Context, haveModel bool) (e *extension.Extensio
 	}
 	var names []string
 	for _, m := range matches {
-		names = append(names, fmt.Sprintf("%s (%q)", m.Extension.Name, m.Phrase))
+		reading := fmt.Sprintf("%q", m.Phrase)
+		if matches[0].Extension == matches[1].Extension {
+			reading = strings.TrimPrefix(fmt.Sprintf("%q", m.Given), "map")
+		}
+		names = append(names, fmt.Sprintf("%s (%s)", m.Extension.Name, reading))
 	}
 	return nil, nil, fmt.Errorf("that could mean %s, so nothing was run; choose one with `delta ext run NAME`", strings.Join(names, " or "))
 }

@@ -139,7 +139,7 @@ func TestTheUserHearsOfWhatFailedWhateverTheModelSays(t *testing.T) {
 	u := newUser(t, tree{"locked": "L", "a": "x"})
 	u.must(os.Chmod(u.home+"/locked", 0o444))
 	u.script("All done.", call("fs_write", "locked", "content", "x"), call("fs_list", "~"))
-	if r := u.ask("go", yes); r.Success || !strings.Contains(fmt.Sprint(r.Warnings), "Not done: ~/locked: it is read-only") {
+	if r := u.ask("go", yes); r.Success || r.Response != "Nothing was changed: ~/locked: it is read-only; make it writable first." || len(r.Warnings) > 0 {
 		t.Errorf("got %+v", r)
 	}
 	u.script("All done.", call("fs_write", ".env", "content", "x"), call("fs_edit", "a", "old", "y", "new", "z"), call("fs_edit", "a", "old", "x", "new", "z"))

@@ -101,11 +101,16 @@ func TestWhatIsNeverSaved(t *testing.T) {
 		options api.Options
 		success bool
 	}{
-		"a draft that fails its check": {[]llm.Call{save(stamp("oops"))}, yes, false},
-		"a draft that fails its run":   {[]llm.Call{save(breaks), runStamp()}, yes, false},
-		"endless repairs":              {endless, yes, false},
-		"a dry run":                    {[]llm.Call{save(good), runStamp()}, api.Options{DryRun: true}, true},
-		"a denied one":                 {[]llm.Call{save(good), runStamp()}, api.Options{}, true},
+		"a draft that fails its check":   {[]llm.Call{save(stamp("oops"))}, yes, false},
+		"a draft that fails its run":     {[]llm.Call{save(breaks), runStamp()}, yes, false},
+		"one that works and then breaks": {[]llm.Call{save(stamp(`fs.move(f.path, f.path + "2"); 1 // (2 - len(f.name))`)), runStamp(), runStamp()}, yes, false},
+		"broken code sent again":         {[]llm.Call{save(breaks), runStamp(), save(breaks)}, yes, false},
+		"one whose only run fails":       {[]llm.Call{save(stamp(`fs.move("nope", "x")`)), runStamp()}, yes, false},
+		"one that the model rejected":    {[]llm.Call{save(good), runStamp(), save(stamp("oops("))}, yes, false},
+		"one that was unstaged":          {[]llm.Call{save(good), runStamp(), llmtest.Call("unstage", nil)}, yes, true},
+		"endless repairs":                {endless, yes, false},
+		"a dry run":                      {[]llm.Call{save(good), runStamp()}, api.Options{DryRun: true}, true},
+		"a denied one":                   {[]llm.Call{save(good), runStamp()}, api.Options{}, true},
 	} {
 		u := newUser(t, tree{"in/a": "A"})
 		u.script("Saved!", c.calls...)
@@ -272,5 +277,29 @@ func TestALimitIsSettableAndAppliesNothing(t *testing.T) {
 	u.add(stamp(`fs.move(f.path, f.path + "2"); print("x" * 2000)`))
 	t.Setenv(config.ExtOutput, "1")
 	u.expect(u.ask("stamp ~/in", yes), false, "output limit of 1 KiB")
+	u.has(tree{"in/a": "A"})
+}
+
+func TestAGrantIsNoWiderThanWhatWasDone(t *testing.T) {
+	u := newUser(t, tree{"in/a": "A", "Pictures/b": "B", "c": "C"})
+	u.add(`META = {"name": "bin", "description": "Bin", "required_capabilities": ["fs.delete"], "phrases": ["bin them"]}
+def run(args):
+    for name in ["in/a", "Pictures/b", "c"]: fs.delete("~/" + name)`)
+	waiting := u.ask("bin them", api.Options{})
+	if always := waiting.Question.Always; !strings.HasSuffix(always, " in ~/Pictures and ~/c and ~/in") {
+		t.Errorf("always means %q", always)
+	}
+	rules, err := u.Rules()
+	u.must(err)
+	u.must(u.Extensions.Remove(t.Context(), rules, "bin"))
+	u.expect(u.Answer(t.Context(), waiting.Pending[0], api.Answer{Approve: true, Always: true}, u.note), false, "already denied")
+}
+
+func TestApprovingDoesNotDisplaceANewerVersion(t *testing.T) {
+	u := newUser(t, tree{"in/a": "A"})
+	u.script("Done.", save(good), runStamp())
+	waiting := u.ask("go", api.Options{})
+	u.add(good + "# by hand\n")
+	u.expect(u.answer(waiting, true), false, "has changed since the preview")
 	u.has(tree{"in/a": "A"})
 }

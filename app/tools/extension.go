@@ -12,6 +12,7 @@ import (
 	"delta/core/capability"
 	"delta/core/change"
 	"delta/core/extension"
+	"delta/core/sandbox"
 	"delta/core/text"
 )
 
@@ -21,10 +22,9 @@ const MaxRepairs = 3
 // draft is an extension that the model wrote in this goal, and that passed its check.
 type draft struct {
 	*extension.Extension
-	// broken says that its latest run failed, so it must not be saved.
-	broken bool
-	// since is the moment before it first staged anything.
-	since *capability.Mark
+	// worked says that a run of it succeeded. since is then the moment before the first.
+	worked bool
+	since  capability.Mark
 }
 
 func (k *Kit) teaching() []agent.Tool {
@@ -42,7 +42,8 @@ func (k *Kit) teaching() []agent.Tool {
 		{Name: "unstage", Description: "Drop all staged changes.", Step: say("Starting over"),
 			Run: func(context.Context, agent.Args, int) (string, error) {
 				k.rewind(capability.Mark{})
-				return "Nothing is staged now.", nil
+				k.drafts = nil
+				return "Nothing is staged now, and no extension will be saved.", nil
 			}},
 	}
 }
@@ -57,8 +58,8 @@ func (k *Kit) rewind(to capability.Mark) {
 	k.Session.Rewind(to)
 	k.sole = nil
 	for _, d := range k.drafts {
-		if d.since != nil && !d.since.Before(to) {
-			d.since = nil
+		if d.worked && !d.since.Before(to) {
+			d.worked = false
 		}
 	}
 }
@@ -68,48 +69,63 @@ func (k *Kit) draftAt(name string) int {
 }
 
 // codeFault counts a fault in the model's code, and ends the goal after the last repair.
-func (k *Kit) codeFault(source string, err error) error {
+func (k *Kit) codeFault(source string, err error, more string) error {
 	if k.faults++; k.faults > MaxRepairs {
 		return agent.Halt{Cause: fmt.Errorf("the model's code still fails after %d repairs, so nothing was saved or changed: %w", MaxRepairs, err)}
 	}
-	advice := extension.Quote(source, err) + "\nMend it and send the whole code again."
+	advice := extension.Quote(source, err) + more + "\nMend it and send the whole code again."
 	if !k.guided {
 		advice += "\n" + k.Guide()
 	}
 	return agent.Advice{Cause: err, More: advice}
 }
 
+// withdraw drops a draft, and all that was staged since it first ran. It says so if that is anything.
+func (k *Kit) withdraw(name string) (notice string) {
+	at := k.draftAt(name)
+	if at < 0 {
+		return ""
+	}
+	d := k.drafts[at]
+	if k.drafts = slices.Delete(k.drafts, at, at+1); !d.worked {
+		return ""
+	}
+	k.rewind(d.since)
+	return "\nAll that was staged since " + d.Name + " first ran has been dropped; stage again what is still needed."
+}
+
 func (k *Kit) save(ctx context.Context, args agent.Args, _ int) (string, error) {
 	source := extension.Unfence(args.String("code"))
 	e, err := extension.Parse(source)
+	// New code under a draft's name means that the model has rejected that draft, whether or not the new passes.
+	dropped := k.withdraw(extension.NameIn(source))
 	if err != nil {
-		return "", k.codeFault(source, err)
+		return "", k.codeFault(source, err, dropped)
 	}
-	e.Goal = k.Goal
+	e.Goal, k.drafts = k.Goal, append(k.drafts, &draft{Extension: e})
 	result := fmt.Sprintf("It passed its check, and is saved when the user approves. Now try it: extension_run with name %q and args for %s.", e.Name, e.Usage())
-	if at := k.draftAt(e.Name); at >= 0 {
-		if since := k.drafts[at].since; since != nil {
-			k.rewind(*since)
-			result += " All that was staged since its last draft first ran has been dropped."
-		}
-		k.drafts = slices.Delete(k.drafts, at, at+1)
-	}
-	k.drafts = append(k.drafts, &draft{Extension: e})
 	all, err := k.Registry.All(ctx)
-	return strings.Join(append([]string{result}, extension.Clashes(all, e, k.Session.Terms.Places)...), "\n"), err
+	return strings.Join(append([]string{result + dropped}, extension.Clashes(all, e, k.Session.Terms.Places)...), "\n"), err
+}
+
+func (k *Kit) runDraft(ctx context.Context, d *draft, given map[string]any, budget int) (string, error) {
+	mark := k.Session.Mark()
+	result, err := k.run(ctx, d.Extension, given, budget)
+	if _, ran := errors.AsType[*sandbox.Failure](err); ran || err == nil {
+		k.failed[d.Source] = err != nil
+	}
+	if extension.Broke(err) {
+		return "", k.codeFault(d.Source, err, k.withdraw(d.Name))
+	} else if err == nil && !d.worked {
+		d.worked, d.since = true, mark
+	}
+	return result + "\nIf this is not what the user asked for, save mended code under the same name and run that.", err
 }
 
 func (k *Kit) runExtension(ctx context.Context, args agent.Args, budget int) (result string, err error) {
 	given := args.Object("args")
 	if at := k.draftAt(args.String("name")); at >= 0 {
-		d, mark := k.drafts[at], k.Session.Mark()
-		result, err = k.run(ctx, d.Extension, given, budget)
-		if d.broken = extension.Broke(err); d.broken {
-			return "", k.codeFault(d.Source, err)
-		} else if err == nil && d.since == nil {
-			d.since = &mark
-		}
-		return result + "\nIf this is not what the user asked for, save mended code under the same name and run that.", err
+		return k.runDraft(ctx, k.drafts[at], given, budget)
 	}
 	e, err := k.Registry.Get(ctx, args.String("name"))
 	if err != nil {
@@ -134,11 +150,11 @@ func (k *Kit) runScript(ctx context.Context, args agent.Args, budget int) (strin
 	source := extension.Unfence(args.String("code"))
 	e, err := extension.ParseScript(source)
 	if err != nil {
-		return "", k.codeFault(source, err)
+		return "", k.codeFault(source, err, "")
 	}
 	result, err := k.run(ctx, e, nil, budget)
 	if extension.Broke(err) {
-		return "", k.codeFault(source, err)
+		return "", k.codeFault(source, err, "")
 	}
 	return result + "\nIf this is not what the user asked for, call unstage and try again.", err
 }
@@ -160,7 +176,7 @@ func (k *Kit) run(ctx context.Context, e *extension.Extension, given map[string]
 		k.sole = &soleRun{e, args, len(ops)}
 	}
 	said := strings.TrimSpace(out.Printed + out.Text)
-	if len(said) > budget/2 {
+	if k.Said = said; len(said) > budget/2 {
 		said = text.Clip(said, budget/2) + "\n[The rest was cut.]"
 	}
 	return "It gave: " + text.Encode(cmp.Or(said, "nothing")) + "\n" + describeStaged(ops, budget/2), nil
@@ -194,8 +210,18 @@ func (k *Kit) Finish(ctx context.Context) error {
 		k.sole.extension.Claim(k.Session, k.sole.args)
 	}
 	for _, d := range k.drafts {
-		if d.broken {
+		if k.failed[d.Source] && !d.worked {
+			k.Unmet = append(k.Unmet, Failure{Err: fmt.Errorf("the extension %s is not saved, as it failed when it was tried", d.Name)})
 			continue
+		} else if !d.worked {
+			k.Session.Warn("The extension " + d.Name + " passed its check, but has not been tried.")
+		}
+		all, err := k.Registry.All(ctx)
+		if err != nil {
+			return err
+		}
+		for _, clash := range extension.Clashes(all, d.Extension, k.Session.Terms.Places) {
+			k.Session.Warn(clash)
 		}
 		d.Tainted = k.Session.Tainted
 		if effect, err := k.Registry.Proposal(ctx, d.Extension); err != nil {
@@ -216,12 +242,20 @@ func (k *Kit) Pending() bool {
 // shortlisted is how many extensions a prompt names, however many there are.
 const shortlisted = 3
 
+func (k *Kit) likely(ctx context.Context, goal string) ([]*extension.Extension, error) {
+	all, err := k.Registry.All(ctx)
+	found := extension.Search(all, goal, shortlisted)
+	for _, e := range found {
+		k.Session.Tainted = k.Session.Tainted || e.Tainted
+	}
+	return found, err
+}
+
 // Shortlist names the few extensions that may fit a goal, a line each.
 func (k *Kit) Shortlist(ctx context.Context, goal string) (string, error) {
-	all, err := k.Registry.All(ctx)
+	likely, err := k.likely(ctx, goal)
 	var lines []string
-	for _, e := range extension.Search(all, goal, shortlisted) {
-		k.Session.Tainted = k.Session.Tainted || e.Tainted
+	for _, e := range likely {
 		lines = append(lines, fmt.Sprintf("%s(%s): %s", e.Name, text.Clip(e.Usage(), 200), text.Clip(e.Description, 160)))
 	}
 	if lines == nil {

@@ -29,6 +29,8 @@ type Kit struct {
 	// OnPlan gets the steps that the model means to take.
 	OnPlan func(steps []string)
 
+	// Said is what the latest extension gave.
+	Said string
 	// Ran are the runs of saved extensions.
 	Ran []extension.Ran
 	// Unmet are the changes that failed, and the calls that were denied, and that no
@@ -37,6 +39,8 @@ type Kit struct {
 
 	drafts []*draft
 	sole   *soleRun
+	// failed says, of code that was tried, whether its latest run failed.
+	failed map[string]bool
 	faults int
 	guided bool
 }
@@ -49,6 +53,7 @@ type Failure struct {
 
 // Tools lists what the model may call, in an order that never changes.
 func (k *Kit) Tools() (all []agent.Tool) {
+	k.failed = map[string]bool{}
 	for _, tool := range k.reading() {
 		all = append(all, k.recorded(tool, false))
 	}
@@ -90,8 +95,11 @@ func (k *Kit) recorded(tool agent.Tool, changes bool) agent.Tool {
 			return k.Session.Vet(ctx, mark)
 		})
 		if _, denied := errors.AsType[*gate.Denied](err); changes || denied {
-			// Calls with no path are all tries at one chore.
+			// Calls with no path are all tries at one chore, but for runs of another, saved extension.
 			subject := ""
+			if name := args.String("name"); len(k.Ran) > 0 && err == nil && k.draftAt(name) < 0 && k.faults > 0 {
+				subject = name
+			}
 			if args["path"] != nil {
 				subject = k.Session.Terms.Places.Expand(pathArg(args, "path"))
 			}

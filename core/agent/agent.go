@@ -31,6 +31,10 @@ type Agent struct {
 	// System and Tools must be the same on every turn, so that servers can cache them.
 	System string
 	Tools  []Tool
+	// Guide is set for a model that can't call Tools by itself.
+	Guide *Guide
+	// Summary stands for the part of the conversation that is no longer sent.
+	Summary string
 
 	// OnText gets the answer as it arrives, OnStep a line for each tool call, and
 	// OnWarning what the user should know. None may be nil.
@@ -44,17 +48,16 @@ type Agent struct {
 	failures map[string]int
 }
 
-// Run takes a conversation on from the user's message to the model's answer.
+// Run takes a conversation on from the user's message to the model's answer. There
+// is none if a guided model's Final choice ended it.
 func (a *Agent) Run(ctx context.Context, history []llm.Message, message string) (string, error) {
-	if a.Window == 0 {
-		a.Window = a.Model.Window(ctx)
-	}
+	a.findWindow(ctx)
 	a.failures = map[string]int{}
 	// The user's message is kept with the first reply, so that a model that is down leaves no trace.
 	unkept := []llm.Message{{Role: llm.User, Text: message}}
 	messages := append(Heal(history), unkept...)
 	for range MaxSteps {
-		reply, err := a.chat(ctx, messages)
+		reply, final, err := a.next(ctx, messages)
 		if err != nil {
 			return "", err
 		}
@@ -62,9 +65,12 @@ func (a *Agent) Run(ctx context.Context, history []llm.Message, message string) 
 			return a.conclude(ctx, reply, unkept)
 		}
 		step, halt := a.callTools(ctx, reply)
+		if final = final && !step[len(step)-1].Failed; final {
+			step = append(step, llm.Message{Role: llm.Assistant, Text: "Done."})
+		}
 		if err := a.Keep(context.WithoutCancel(ctx), append(unkept, step...)...); err != nil {
 			return "", err
-		} else if halt != nil {
+		} else if halt != nil || final {
 			return "", halt
 		}
 		messages, unkept = append(messages, step...), nil
@@ -82,21 +88,57 @@ func (a *Agent) conclude(ctx context.Context, reply llm.Reply, unkept []llm.Mess
 	return reply.Message.Text, a.Keep(ctx, append(unkept, reply.Message)...)
 }
 
-// chat fits the messages into the window, and learns a smaller one from a refusal.
-func (a *Agent) chat(ctx context.Context, messages []llm.Message) (llm.Reply, error) {
+func (a *Agent) findWindow(ctx context.Context) {
+	if a.Window == 0 {
+		a.Window = a.Model.Window(ctx)
+	}
+}
+
+// head is the part of every request that never changes.
+func (a *Agent) head() llm.Request {
+	if a.Guide != nil {
+		return llm.Request{System: a.System, Messages: a.Guide.Examples, MaxTokens: a.window() - a.room()}
+	}
 	req := llm.Request{System: a.System}
 	for _, tool := range a.Tools {
 		req.Tools = append(req.Tools, tool.describe())
 	}
+	return req
+}
+
+// next gets the model's next move.
+func (a *Agent) next(ctx context.Context, messages []llm.Message) (reply llm.Reply, final bool, err error) {
+	req := a.head()
+	if a.Guide == nil || len(a.Guide.Choices) == 0 {
+		reply, err = a.chat(ctx, req, messages, a.OnText)
+		return reply, false, err
+	}
+	req.Format, req.MaxTokens = a.Guide.format(), guidedTokens
+	if reply, err = a.chat(ctx, req, messages, func(string) {}); err == nil {
+		reply, final, err = a.Guide.read(reply)
+	}
+	if err == nil && !reply.Cut && reply.Message.Text != "" {
+		a.OnText(reply.Message.Text)
+	}
+	return reply, final, err
+}
+
+// chat fits the messages into the window, and learns a smaller one from a refusal.
+func (a *Agent) chat(ctx context.Context, req llm.Request, messages []llm.Message, onText func(string)) (llm.Reply, error) {
+	fixed := estimate(req) + Tokens(a.Summary) + 2*framing
 	for attempt := 0; ; attempt++ {
-		req.Messages = nil
-		fixed := estimate(req)
-		var fits bool
-		if req.Messages, fits = fit(messages, a.room()-fixed); !fits {
+		fitted, fits := fit(messages, a.room()-fixed)
+		if !fits {
 			return llm.Reply{}, fmt.Errorf("this does not fit the model's window of %s; shorten it, or give the model a larger window", text.Count(a.window(), "token"))
 		}
+		if req.Messages = a.withSummary(fitted); a.Guide != nil {
+			req.Messages = a.Guide.flatten(req.Messages)
+		}
 		a.Calls++
-		reply, err := a.Model.Chat(ctx, req, a.OnText)
+		reply, err := a.Model.Chat(ctx, req, onText)
+		if reply.Notice != "" {
+			a.OnWarning(reply.Notice)
+		}
 		failure, _ := errors.AsType[*llm.Error](err)
 		if failure == nil || failure.Fault != llm.Overflow || attempt == 2 {
 			if err == nil && lostPart(req, reply.Usage) {

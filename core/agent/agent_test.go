@@ -204,7 +204,7 @@ func TestConversationsPersistAndStayTainted(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, err := latest.Messages(ctx); err != nil || latest.ID != c.ID || !latest.Tainted || !reflect.DeepEqual(got, said) {
+	if got, _, err := latest.recent(ctx); err != nil || latest.ID != c.ID || !latest.Tainted || !reflect.DeepEqual(got, said) {
 		t.Errorf("got %+v, %v, %v", latest, got, err)
 	}
 	_, err = OpenConversation(ctx, db, "other")

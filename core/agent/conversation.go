@@ -21,6 +21,8 @@ type Conversation struct {
 	ID string
 	// Tainted says that it holds text that the owner didn't write. It never clears.
 	Tainted bool
+	// Summary stands for the messages that the window has slid past.
+	Summary string
 
 	db *store.DB
 }
@@ -31,8 +33,8 @@ func NewConversation(db *store.DB) *Conversation { return &Conversation{ID: stor
 // OpenConversation returns a stored conversation; with no id, the latest, or a new one if there is none.
 func OpenConversation(ctx context.Context, db *store.DB, id string) (*Conversation, error) {
 	c := &Conversation{db: db}
-	err := db.QueryRowContext(ctx, `SELECT id, tainted FROM conversations WHERE id = ?1 OR ?1 = '' ORDER BY updated_at DESC, id DESC LIMIT 1`, id).
-		Scan(&c.ID, &c.Tainted)
+	err := db.QueryRowContext(ctx, `SELECT id, tainted, summary FROM conversations WHERE id = ?1 OR ?1 = '' ORDER BY updated_at DESC, id DESC LIMIT 1`, id).
+		Scan(&c.ID, &c.Tainted, &c.Summary)
 	switch {
 	case errors.Is(err, sql.ErrNoRows) && id == "":
 		return NewConversation(db), nil
@@ -42,18 +44,28 @@ func OpenConversation(ctx context.Context, db *store.DB, id string) (*Conversati
 	return c, err
 }
 
-// Messages returns the history, oldest first. A message that is damaged is left out.
-func (c *Conversation) Messages(ctx context.Context) ([]llm.Message, error) {
-	rows, err := store.Strings(ctx, c.db, `SELECT message FROM
-		(SELECT id, message FROM messages WHERE conversation_id = ? ORDER BY id DESC LIMIT ?) ORDER BY id`, c.ID, maxHistory)
-	var messages []llm.Message
-	for _, row := range rows {
+// recent returns the messages that Summary does not cover, oldest first, with their
+// ids. One that is damaged is left out.
+func (c *Conversation) recent(ctx context.Context) (messages []llm.Message, ids []int64, err error) {
+	type row struct {
+		id      int64
+		message string
+	}
+	rows, err := store.All(ctx, c.db, func(r *row) []any { return []any{&r.id, &r.message} }, `SELECT * FROM (SELECT id, message FROM messages
+		WHERE conversation_id = ?1 AND id > (SELECT summarised FROM conversations WHERE id = ?1) ORDER BY id DESC LIMIT ?2) ORDER BY id`, c.ID, maxHistory)
+	for _, r := range rows {
 		var m llm.Message
-		if json.Unmarshal([]byte(row), &m) == nil {
-			messages = append(messages, m)
+		if json.Unmarshal([]byte(r.message), &m) == nil {
+			messages, ids = append(messages, m), append(ids, r.id)
 		}
 	}
-	return messages, err
+	return messages, ids, err
+}
+
+// fold records that summary covers the messages up to an id. They stay stored.
+func (c *Conversation) fold(ctx context.Context, summary string, upTo int64) error {
+	c.Summary = summary
+	return c.db.Do(ctx, `UPDATE conversations SET summary = ?1, summarised = ?2 WHERE id = ?3 AND summarised < ?2`, summary, upTo, c.ID)
 }
 
 // Append stores messages, and the taint, as part of tx.

@@ -6,12 +6,12 @@ import (
 	"strings"
 
 	"delta/core/llm"
+	"delta/core/text"
 )
 
 const (
 	// assumedWindow is for a server that does not say. Too large a guess would lose text in silence.
 	assumedWindow = 8192
-	// bytesPerToken errs low, so that estimates err high.
 	bytesPerToken = 3
 	maxResult     = 24 << 10
 	dropped       = "[This result was dropped to save room. Call the tool again if it is needed.]"
@@ -30,31 +30,6 @@ func (a *Agent) room() int { return a.window() - min(a.window()/5, 8192) }
 // budget is how many bytes one tool's result may take.
 func (a *Agent) budget() int { return min(a.window()/5*bytesPerToken, maxResult) }
 
-func estimate(req llm.Request) int {
-	size := len(req.System)
-	for _, tool := range req.Tools {
-		size += len(tool.Name) + len(tool.Description) + len(tool.Schema) + 40
-	}
-	return size/bytesPerToken + cost(req.Messages...)
-}
-
-func cost(messages ...llm.Message) (tokens int) {
-	for _, m := range messages {
-		size := len(m.Text) + 20
-		for _, call := range m.Calls {
-			size += len(call.Name) + len(call.Arguments) + 40
-		}
-		tokens += size / bytesPerToken
-	}
-	return tokens
-}
-
-// lostPart reports whether the server counted far fewer tokens than any tokenizer
-// could have. Only a count of about a window's worth is taken for such a cut.
-func lostPart(req llm.Request, usage llm.Usage) bool {
-	return usage.Prompt >= 500 && usage.Prompt < estimate(req)*bytesPerToken/6
-}
-
 // fit drops the oldest turns whole, and then the oldest results of the latest turn.
 func fit(messages []llm.Message, room int) (fitted []llm.Message, fits bool) {
 	total := cost(messages...)
@@ -66,7 +41,7 @@ func fit(messages []llm.Message, room int) (fitted []llm.Message, fits bool) {
 		total, messages = total-cost(messages[:next+1]...), messages[next+1:]
 	}
 	messages = slices.Clone(messages)
-	for i := 0; i < len(messages) && total > room; i++ {
+	for i := 0; i < len(messages)-1 && total > room; i++ {
 		if m := &messages[i]; m.Role == llm.ToolReply && len(m.Text) > len(dropped) {
 			total -= cost(*m)
 			m.Text = dropped
@@ -81,6 +56,12 @@ func fit(messages []llm.Message, room int) (fitted []llm.Message, fits bool) {
 		}
 		total -= cost(messages[1 : next+2]...)
 		messages = slices.Delete(messages, 1, next+2)
+	}
+	// The latest result is cut short, as dropping it would only bring the same call again.
+	for last := &messages[len(messages)-1]; total > room && last.Role == llm.ToolReply && len(last.Text) > 200; {
+		total -= cost(*last)
+		last.Text = text.Clip(last.Text, len(last.Text)*3/4) + "\n[Cut to fit.]"
+		total += cost(*last)
 	}
 	return messages, total <= room
 }

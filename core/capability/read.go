@@ -175,3 +175,13 @@ func (f Filter) matches(name, rel string) bool {
 	}
 	return doublestar.MatchUnvalidated(f.Glob, strings.ToLower(name))
 }
+
+// Peek describes a path if the rules allow that without a question. Otherwise it seems not to be there.
+func (s *Session) Peek(ctx context.Context, path string) change.Entry {
+	found, err := s.Stage.Look(path, true)
+	part := s.Terms.Part(proposal.FSList, found.Path, path)
+	if err != nil || !found.Exists || s.decide(part) != gate.Allow || s.permit(ctx, part) != nil {
+		return change.Entry{}
+	}
+	return found
+}

@@ -20,7 +20,7 @@ import (
 func (m Meta) Bind(given map[string]any, places *place.Map) (map[string]any, error) {
 	for _, name := range slices.Sorted(maps.Keys(given)) {
 		if _, known := m.Params[name]; !known {
-			return nil, fmt.Errorf("%s has no parameter %s; it takes %s", m.Name, text.Name(name), m.Usage())
+			return nil, fmt.Errorf("the extension %s has no parameter %s; it takes %s", m.Name, text.Name(name), m.Usage())
 		}
 	}
 	args := map[string]any{}
@@ -31,7 +31,7 @@ func (m Meta) Bind(given map[string]any, places *place.Map) (map[string]any, err
 			return path
 		}
 		if value == nil && p.Default == nil {
-			return nil, fmt.Errorf("%s needs %s; it takes %s", m.Name, name, m.Usage())
+			return nil, fmt.Errorf("the extension %s needs %s; it takes %s", m.Name, name, m.Usage())
 		} else if value == nil {
 			value, expand = p.fallback(), places.Expand
 		}

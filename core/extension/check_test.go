@@ -24,7 +24,7 @@ func TestTheCheckNamesTheLineAndTheWayOut(t *testing.T) {
 		plainMeta:                                                       "it needs def run(args)",
 		plainMeta + "def run(folder, n):\n pass":                        "line 2: run takes one dict",
 		plainMeta + plainMeta + plainRun:                                "line 2: META is set twice",
-		plainMeta + "x = (" + plainRun:                                  "line 3",
+		plainMeta + "x = (" + plainRun:                                  "line 2: this ( is never closed",
 		plainMeta + "nope()" + plainRun:                                 "line 2: ",
 		plainMeta + "fs.move(1, 2)" + plainRun:                          `line 2: fs.move needs "fs.move" in META["required_capabilities"]`,
 		plainMeta + "f = fs.read" + plainRun:                            `fs.read needs "fs.read"`,

@@ -13,9 +13,10 @@ import (
 )
 
 var (
-	fenced  = regexp.MustCompile("(?s)^\\s*```[A-Za-z]*[ \\t]*\\r?\\n(.*?)```\\s*$")
-	hasMeta = regexp.MustCompile(`(?m)^META\b`)
-	hasRun  = regexp.MustCompile(`(?m)^def run\b`)
+	fenced   = regexp.MustCompile("(?s)^\\s*```[A-Za-z]*[ \\t]*\\r?\\n(.*?)```\\s*$")
+	hasMeta  = regexp.MustCompile(`(?m)^META\b`)
+	metaName = regexp.MustCompile(`(?s)META.*?["']name["']\s*:\s*["']([\w-]+)`)
+	hasRun   = regexp.MustCompile(`(?m)^def run\b`)
 )
 
 // Unfence takes code out of the Markdown fence in which a model may have put it.
@@ -24,6 +25,14 @@ func Unfence(code string) string {
 		return match[1]
 	}
 	return code
+}
+
+// NameIn returns the name in the META of code that may not even parse.
+func NameIn(source string) string {
+	if match := metaName.FindStringSubmatch(source); match != nil {
+		return match[1]
+	}
+	return ""
 }
 
 // ParseScript is Parse for code that runs once, which needs neither META nor run.

@@ -2,6 +2,7 @@ package extension
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -25,6 +26,8 @@ type Match struct {
 	Given map[string]any
 	// Sure is false if the words in a path's slot seem to be something else.
 	Sure bool
+	// missing says that a path in it is not there.
+	missing bool
 }
 
 func (m Meta) checkPhrase(phrase string) error {
@@ -52,8 +55,8 @@ func plain(goal string) string {
 }
 
 // MatchGoal returns the extensions that have a phrase for goal: those that are sure,
-// or else those that are not. Within one extension, the phrase with the most words of
-// its own wins. Between extensions, the choice is not Delta's to make.
+// or else those that are not. Within one extension, a reading whose paths exist wins, and then
+// the phrase with the most words of its own. Between extensions, or equal readings, the choice is not Delta's to make.
 func MatchGoal(all []*Extension, goal string, places *place.Map) []Match {
 	if goal = plain(goal); len(goal) > maxGoalForPhrase {
 		return nil
@@ -61,15 +64,17 @@ func MatchGoal(all []*Extension, goal string, places *place.Map) []Match {
 	var matches []Match
 	lower := strings.ToLower(goal)
 	for _, e := range all {
-		var best Match
+		var best []Match
 		for _, phrase := range e.Phrases {
-			if m, ok := e.match(phrase, goal, lower, places); ok && (best.Extension == nil || m.beats(best)) {
-				best = m
+			for _, m := range e.match(phrase, goal, lower, places) {
+				if best == nil || m.beats(best[0]) {
+					best = []Match{m}
+				} else if m.Sure && !best[0].beats(m) && !slices.ContainsFunc(best, func(other Match) bool { return maps.Equal(m.Given, other.Given) }) {
+					best = append(best, m)
+				}
 			}
 		}
-		if best.Extension != nil {
-			matches = append(matches, best)
-		}
+		matches = append(matches, best...)
 	}
 	if slices.ContainsFunc(matches, func(m Match) bool { return m.Sure }) {
 		return slices.DeleteFunc(matches, func(m Match) bool { return !m.Sure })
@@ -80,33 +85,33 @@ func MatchGoal(all []*Extension, goal string, places *place.Map) []Match {
 func (m Match) beats(other Match) bool {
 	if m.Sure != other.Sure {
 		return m.Sure
+	} else if m.missing != other.missing {
+		return other.missing
 	}
 	return len(slot.ReplaceAllString(m.Phrase, "")) > len(slot.ReplaceAllString(other.Phrase, ""))
 }
 
-func (e *Extension) match(phrase, goal, lower string, places *place.Map) (Match, bool) {
+func (e *Extension) match(phrase, goal, lower string, places *place.Map) (readings []Match) {
 	// Most phrases fall here, before anything is compiled.
 	if first, _, _ := strings.Cut(phrase, " "); !strings.ContainsAny(first, "{,.!?") && len(first) < len(phrase) &&
 		!strings.Contains(lower, strings.ToLower(first)) && !courtesy.MatchString(phrase) {
-		return Match{}, false
+		return nil
 	}
-	var best Match
 	// A slot's words may hold the words that follow it, so both ways to cut are tried.
 	for _, wild := range []string{`(.+?)`, `(.+)`} {
 		pattern, names := e.pattern(plain(phrase), wild)
 		found := pattern.FindStringSubmatch(goal)
 		if found == nil {
-			return Match{}, false
+			return nil
 		}
-		m := Match{Extension: e, Phrase: phrase, Given: map[string]any{}, Sure: true}
-		if !m.fill(names, found[1:], places) {
-			continue
+		if m := (Match{Extension: e, Phrase: phrase, Given: map[string]any{}, Sure: true}); m.fill(names, found[1:], places) {
+			readings = append(readings, m)
 		}
-		if best = m; m.Sure {
+		if len(names) < 2 {
 			break
 		}
 	}
-	return best, best.Extension != nil
+	return readings
 }
 
 func (e *Extension) pattern(phrase, wild string) (*regexp.Regexp, []string) {
@@ -130,7 +135,7 @@ var spaces = regexp.MustCompile(`\s+`)
 func (m *Match) fill(names, words []string, places *place.Map) bool {
 	expand := func(words string) string {
 		path, sure := places.Spoken(words)
-		m.Sure = m.Sure && sure
+		m.Sure, m.missing = m.Sure && sure, m.missing || !place.Exists(path)
 		return path
 	}
 	for i, name := range names {

@@ -44,6 +44,8 @@ func samples(t testing.TB) []*Extension {
 		withPhrases(t, "sort", "sort {folder} by type", "sort the files in {folder} by type", "Please tidy up!"),
 		withPhrases(t, "old", "trash files older than {days} days"),
 		withPhrases(t, "find", "find {word}", "find {word} in {folder}", "what's in (the) {folders}?"),
+		withPhrases(t, "swap", "swap {word} with {folder}"),
+		withPhrases(t, "pour", "pour {word} into {days}", "pour {days} into {word}"),
 		withPhrases(t, "twins", "find duplicates"),
 	}
 }
@@ -67,6 +69,9 @@ func TestPhrases(t *testing.T) {
 		"find x in .":                             "find folder=~ word=x",
 		"what's in (the) downloads and ~/b":       "find folders=[~/Downloads ~/b]",
 		"what's in (the) Tom and Jerry":           "find folders=[~/Tom and Jerry]",
+		"swap a with Made in Italy":               "swap folder=~/Made in Italy word=a",
+		"swap tea with milk with ~/c":             "swap folder=~/c word=tea with milk",
+		"pour 1 into 2":                           "pour days=2 word=1, pour days=1 word=2",
 		"find duplicates":                         "find word=duplicates, twins",
 	} {
 		var got []string

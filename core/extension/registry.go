@@ -135,7 +135,7 @@ func (l Lineage) Version(version int) (*Extension, error) {
 			return e, nil
 		}
 	}
-	return nil, fmt.Errorf("%s has no version %d; `delta ext show %[1]s` lists them", name, version)
+	return nil, fmt.Errorf("the extension %s has no version %d; `delta ext show %[1]s` lists them", name, version)
 }
 
 // Get returns the version of an extension that is in use.

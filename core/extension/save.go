@@ -23,6 +23,7 @@ const SaveAction = "extension.save"
 func (r *Registry) Proposal(ctx context.Context, draft *Extension) (*proposal.Effect, error) {
 	what := "the extension " + draft.Name
 	shown := proposal.Program{Name: draft.Name, Description: draft.Description, Abilities: draft.Abilities(), Phrases: draft.Phrases, Code: draft.Source}
+	replaces := 0
 	if l, err := r.Lineage(ctx, draft.Name); err != nil && !errors.Is(err, ErrUnknown) {
 		return nil, err
 	} else if err == nil && l.InUse > 0 {
@@ -30,10 +31,10 @@ func (r *Registry) Proposal(ctx context.Context, draft *Extension) (*proposal.Ef
 		if err != nil || current.Source == draft.Source {
 			return nil, err
 		}
-		what, shown.Diff = "a new version of "+draft.Name, Diff(current, draft)
+		what, shown.Diff, replaces = "a new version of "+draft.Name, Diff(current, draft), current.Version
 	}
 	return &proposal.Effect{Action: SaveAction, Resource: draft.Name, Will: "save " + what, Did: "saved " + what, Program: &shown,
-		Data: map[string]string{"goal": draft.Goal, "tainted": strconv.FormatBool(draft.Tainted)}}, nil
+		Data: map[string]string{"goal": draft.Goal, "tainted": strconv.FormatBool(draft.Tainted), "replaces": strconv.Itoa(replaces)}}, nil
 }
 
 // Keep is the proposal.Keeper of SaveAction.
@@ -41,6 +42,11 @@ func (r *Registry) Keep(ctx context.Context, tx *sql.Tx, effect proposal.Effect)
 	e, err := Parse(effect.Program.Code)
 	if err != nil {
 		return err
+	}
+	if l, err := r.lineage(ctx, tx, e.Name); err != nil && !errors.Is(err, ErrUnknown) {
+		return err
+	} else if strconv.Itoa(l.InUse) != effect.Data["replaces"] {
+		return fmt.Errorf("the extension %s has changed since the preview; ask again for a fresh one", e.Name)
 	}
 	e.Goal, e.Tainted = effect.Data["goal"], effect.Data["tainted"] == "true"
 	return r.save(ctx, tx, e)
@@ -89,7 +95,7 @@ func (r *Registry) Rollback(ctx context.Context, rules *gate.RuleSet, name strin
 			return err
 		}
 		if version == 0 && l.InUse == l.Versions[0].Version {
-			return fmt.Errorf("%s has no earlier version", l.Versions[0].Name)
+			return fmt.Errorf("the extension %s has no earlier version", l.Versions[0].Name)
 		} else if version == 0 {
 			version = max(l.InUse-1, 1)
 		}
@@ -101,8 +107,8 @@ func (r *Registry) Rollback(ctx context.Context, rules *gate.RuleSet, name strin
 	return e, err
 }
 
-// Remove deletes the saved versions of an extension, with their record, storage and
-// grants. A built-in of that name is then in use again; one that was alone is switched off.
+// Remove deletes the saved versions of an extension, with their record, storage, grants
+// and waiting questions. A built-in of that name is then in use again; one that was alone is switched off.
 func (r *Registry) Remove(ctx context.Context, rules *gate.RuleSet, name string) error {
 	return r.gate.ByHand(ctx, rules, "extension.remove", name, func(tx *sql.Tx) error {
 		l, err := r.lineage(ctx, tx, name)
@@ -121,7 +127,8 @@ func (r *Registry) Remove(ctx context.Context, rules *gate.RuleSet, name string)
 		if e.BuiltIn && len(l.Versions) == 1 {
 			err = use(ctx, tx, e.Name, 0)
 		}
-		return errors.Join(err, capability.Storage{}.Clear(ctx, tx, e.AgentID()), proposal.RevokeAll(ctx, tx, e.AgentID()+"@"))
+		return errors.Join(err, capability.Storage{}.Clear(ctx, tx, e.AgentID()), proposal.RevokeAll(ctx, tx, e.AgentID()+"@"),
+			proposal.Withdraw(ctx, r.gate, tx, e.AgentID()))
 	})
 }
 

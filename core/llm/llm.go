@@ -81,6 +81,8 @@ type Reply struct {
 	// Cut says that the model ran out of room, so its text or its last call is incomplete.
 	Cut   bool
 	Usage Usage
+	// Notice is for the user, such as that another model had to answer.
+	Notice string
 }
 
 // Provider is a chat model. It is safe for concurrent use.
@@ -89,6 +91,8 @@ type Provider interface {
 	Name() string
 	// Window is the context size in tokens, or zero if the server does not say.
 	Window(ctx context.Context) int
+	// CallsTools is false if the server says that the model can't.
+	CallsTools(ctx context.Context) bool
 	// Chat passes the answer's text to onText as it arrives; the pieces add up to
 	// Reply.Message.Text. Failures other than ctx's own are an *Error.
 	Chat(ctx context.Context, req Request, onText func(string)) (Reply, error)

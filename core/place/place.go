@@ -83,6 +83,12 @@ func New(lists fs.FS, data, work string) (*Map, error) {
 	return m, nil
 }
 
+// RealHome returns the home folder with its links resolved.
+func RealHome() string {
+	home, _ := os.UserHomeDir() // New reports a missing one
+	return resolved(home)
+}
+
 // Of says where a clean, absolute path lies.
 func (m *Map) Of(path string) Place {
 	switch {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"time"
@@ -30,36 +31,39 @@ func (g Grant) covers(action, encodedPath string) bool {
 	return slices.Contains(g.Actions, action) && slices.ContainsFunc(g.Scope, func(dir string) bool { return place.Within(encodedPath, dir) })
 }
 
+// maxScope is the most folders that a person can be expected to read through.
+const maxScope = 8
+
 // Grant returns what "always" would mean for the proposal: its actions, in the folders
-// that the extension was pointed at and wherever else it acted. It is nil if there is no such thing.
+// that the extension was pointed at or acted in. In the home folder itself, or above it,
+// that is just the file. It is nil if there is no such thing, or if it comes to many folders.
 func (p *Proposal) Grant() *Grant {
 	if p.Subject == "" || len(p.Set.Ops) == 0 {
 		return nil
 	}
-	g := &Grant{Subject: p.Subject}
-	var scope []string
-	var elsewhere [2]string
+	g, folders := &Grant{Subject: p.Subject}, map[string]bool{}
+	home := place.RealHome()
 	for _, op := range p.Set.Ops {
 		if !slices.Contains(g.Actions, ActionOf(op)) {
 			g.Actions = append(g.Actions, ActionOf(op))
 		}
-		for end, path := range []string{op.Path, op.To} {
-			if path == "" || (end == 0 && op.Kind == change.Copy) {
+		for _, path := range []string{op.Path, op.To} {
+			if path == "" || (path == op.Path && op.Kind == change.Copy) {
 				continue
-			} else if op.Kind == change.Mkdir {
-				end = 1
 			}
-			at := slices.IndexFunc(p.PointedAt, func(dir string) bool { return place.Within(path, dir) })
-			if at < 0 {
-				elsewhere[end] = place.Common(elsewhere[end], filepath.Dir(path))
-			} else if !slices.Contains(scope, p.PointedAt[at]) {
-				scope = append(scope, p.PointedAt[at])
+			if at := slices.IndexFunc(p.PointedAt, func(dir string) bool { return place.Within(path, dir) }); at >= 0 {
+				path = p.PointedAt[at]
+			} else if dir := filepath.Dir(path); op.Kind != change.Mkdir && !place.Within(home, dir) {
+				path = dir
 			}
+			folders[text.Encode(path)] = true
 		}
 	}
-	for _, dir := range slices.Sorted(slices.Values(append(scope, elsewhere[:]...))) {
-		if dir = text.Encode(dir); dir != "" && !g.covers(g.Actions[0], dir) {
-			g.Scope = append(g.Scope, dir)
+	for _, dir := range slices.Sorted(maps.Keys(folders)) {
+		if !g.covers(g.Actions[0], dir) {
+			if g.Scope = append(g.Scope, dir); len(g.Scope) > maxScope {
+				return nil
+			}
 		}
 	}
 	slices.Sort(g.Actions)

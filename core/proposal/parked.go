@@ -108,3 +108,15 @@ func (d *Desk) Expire(ctx context.Context) (runs []string, err error) {
 	})
 	return runs, err
 }
+
+// Withdraw declines, as part of tx, the questions of an agent that is being removed.
+func Withdraw(ctx context.Context, g *gate.Gate, tx *sql.Tx, agentID string) error {
+	ids, err := store.Strings(ctx, tx, `SELECT id FROM escalations JOIN proposals USING (id) WHERE agent_id = ? COLLATE NOCASE AND expires_at > ?`,
+		agentID, g.Now().UnixMilli())
+	for _, id := range ids {
+		if err == nil {
+			err = (&Desk{gate: g}).resolve(ctx, tx, gate.Override{EscalationID: id, Decision: gate.Deny, By: "owner", Reason: "the extension was removed", Person: true})
+		}
+	}
+	return err
+}

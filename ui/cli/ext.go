@@ -152,6 +152,9 @@ func (a *app) extRepairCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "repair NAME [WHAT IS WRONG]", Short: "Have the model mend one, as a new version", Args: takes(1, -1),
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if args[0] == "" {
+				return misuse("the name is empty; `delta ext list` lists them")
+			}
 			_, err := a.ask(cmd.Context(), flags, client.RepairGoal(args[0], strings.Join(args[1:], " ")))
 			return err
 		},

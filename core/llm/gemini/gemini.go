@@ -146,3 +146,6 @@ func (b quietBody) Read(p []byte) (int, error) {
 	}
 	return n, err
 }
+
+// CallsTools implements llm.Provider.
+func (p *Provider) CallsTools(context.Context) bool { return true }

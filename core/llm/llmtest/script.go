@@ -102,6 +102,8 @@ type Model struct {
 	script
 	// Tokens is the context window; set it before the model is used.
 	Tokens int
+	// NoTools makes it a model that was not trained to call them.
+	NoTools bool
 }
 
 // Script returns a model that takes one step per request, and fails after the last.
@@ -116,6 +118,9 @@ func (m *Model) Name() string { return ModelName }
 
 // Window implements llm.Provider.
 func (m *Model) Window(context.Context) int { return m.Tokens }
+
+// CallsTools implements llm.Provider.
+func (m *Model) CallsTools(context.Context) bool { return !m.NoTools }
 
 // Chat implements llm.Provider.
 func (m *Model) Chat(ctx context.Context, req llm.Request, onText func(string)) (llm.Reply, error) {

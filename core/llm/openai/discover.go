@@ -3,8 +3,12 @@ package openai
 import (
 	"cmp"
 	"context"
+	"encoding/json"
+	"io"
+	"net/http"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -66,38 +70,63 @@ func (p *Provider) Window(ctx context.Context) int {
 	}
 	limited, cancel := context.WithTimeout(ctx, remote.QuestionTime)
 	defer cancel()
-	window = max(0, p.askWindow(limited, p.model(limited)))
+	window, noTools := p.askAbout(limited, p.model(limited))
+	window = max(0, window)
 	if ctx.Err() == nil {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		p.window, p.windowAt = window, time.Now()
+		p.window, p.noTools, p.windowAt = window, noTools, time.Now()
 	}
 	return window
 }
 
-func (p *Provider) askWindow(ctx context.Context, model string) int {
+// CallsTools implements llm.Provider. llama-server and Ollama say; with others it is taken on trust.
+func (p *Provider) CallsTools(ctx context.Context) bool {
+	p.Window(ctx)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return !p.noTools
+}
+
+func (p *Provider) askAbout(ctx context.Context, model string) (window int, noTools bool) {
 	var props struct {
 		Settings struct {
 			Window int `json:"n_ctx"`
 		} `json:"default_generation_settings"`
+		Template struct {
+			Calls *bool `json:"supports_tool_calls"`
+		} `json:"chat_template_caps"`
 	}
 	address := p.beside("props")
 	query := address.Query()
 	query.Set("model", model) // for llama-server as a router
 	address.RawQuery = query.Encode()
 	if p.get(ctx, address, &props) && props.Settings.Window > 0 {
-		return props.Settings.Window
+		return props.Settings.Window, props.Template.Calls != nil && !*props.Template.Calls
 	}
 	for _, address := range []*url.URL{p.base.JoinPath("models"), p.beside("api/v0/models")} {
 		var models listing
 		p.get(ctx, address, &models)
 		for _, m := range models.Data {
 			if window := cmp.Or(m.LMStudio, m.VLLM, m.Router, m.Groq); m.ID == model && window > 0 {
-				return window
+				return window, false
 			}
 		}
 	}
-	return p.ollamaWindow(ctx, model)
+	window = p.ollamaWindow(ctx, model)
+	return window, window > 0 && p.ollamaLacksTools(ctx, model)
+}
+
+func (p *Provider) ollamaLacksTools(ctx context.Context, model string) bool {
+	question, _ := json.Marshal(map[string]string{"model": model}) // strings can't fail
+	response, err := p.send(ctx, http.MethodPost, p.beside("api/show"), question)
+	if err != nil {
+		return false
+	}
+	defer response.Body.Close()
+	var shown struct{ Capabilities []string }
+	err = json.NewDecoder(io.LimitReader(response.Body, 8<<20)).Decode(&shown)
+	return err == nil && len(shown.Capabilities) > 0 && !slices.Contains(shown.Capabilities, "tools")
 }
 
 func (p *Provider) ollamaWindow(ctx context.Context, model string) int {

@@ -44,6 +44,7 @@ type Provider struct {
 	mu       sync.Mutex // guards what was learned from the server
 	first    string
 	window   int
+	noTools  bool
 	windowAt time.Time
 }
 

@@ -14,6 +14,7 @@ type request struct {
 	StreamOptions       map[string]bool `json:"stream_options"`
 	MaxTokens           int             `json:"max_tokens,omitempty"`
 	MaxCompletionTokens int             `json:"max_completion_tokens,omitempty"`
+	Temperature         *float64        `json:"temperature,omitempty"`
 	Format              map[string]any  `json:"response_format,omitempty"`
 	Tools               []function      `json:"tools,omitempty"`
 	Messages            []message       `json:"messages"`
@@ -42,8 +43,10 @@ type detail struct {
 
 func (p *Provider) encode(req llm.Request, model string) request {
 	r := request{Model: model, Stream: true, StreamOptions: map[string]bool{"include_usage": true}, MaxTokens: req.MaxTokens}
-	if p.base.Hostname() == "api.openai.com" { // its newer models refuse the older name
+	if p.base.Hostname() == "api.openai.com" { // its newer models refuse the older name, and a temperature
 		r.MaxTokens, r.MaxCompletionTokens = 0, req.MaxTokens
+	} else if req.Format != nil {
+		r.Temperature = new(float64) // a choice should be the likeliest one
 	}
 	if req.Format != nil {
 		r.Format = map[string]any{"type": "json_schema", "json_schema": map[string]any{"name": "reply", "schema": req.Format}}

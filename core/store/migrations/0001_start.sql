@@ -80,12 +80,15 @@ CREATE TABLE change_results (
 CREATE TABLE conversations (
     id         TEXT PRIMARY KEY,
     tainted    INTEGER NOT NULL,
+    -- The summary stands for the messages up to the id summarised.
+    summary    TEXT    NOT NULL DEFAULT '',
+    summarised INTEGER NOT NULL DEFAULT 0,
     updated_at INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX conversations_recent ON conversations (updated_at);
 
 CREATE TABLE messages (
-    id              INTEGER PRIMARY KEY,
+    id              INTEGER PRIMARY KEY AUTOINCREMENT,
     conversation_id TEXT    NOT NULL REFERENCES conversations (id) ON DELETE CASCADE,
     run_id          TEXT    NOT NULL,
     created_at      INTEGER NOT NULL,
