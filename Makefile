@@ -11,7 +11,7 @@ TESTED = $$($(GO) list -f '{{if or .TestGoFiles .XTestGoFiles}}{{.ImportPath}}{{
 # Two package managers can't run at once, and go is parallel by itself.
 .NOTPARALLEL:
 .DEFAULT_GOAL := help
-.PHONY: help run build cli test cover lint vet bench soak parts
+.PHONY: help run build cli test cover lint vet bench eval soak parts
 
 help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-6s %s\n", $$1, $$2 }' Makefile
@@ -49,6 +49,9 @@ vet: ## run go vet
 bench: build ## measure speed beside baselines
 	$(GO) test -p 1 -run '^$$' -bench . $(TESTED)
 	$(GO) run ./cmd/e2e/bench
+
+eval: cli ## score the model that is set on everyday goals; EVALFLAGS='-limit 5m -only NAME,NAME'
+	$(GO) run ./cmd/e2e/eval $(EVALFLAGS)
 
 FUZZTIME ?= 1m
 CHECKS   ?= 5000
