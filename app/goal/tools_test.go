@@ -94,3 +94,24 @@ func TestAToolsMistakeTellsTheModelWhatToDo(t *testing.T) {
 		t.Errorf("the tools take %d bytes of every request", size)
 	}
 }
+
+func TestAnArgumentThatWouldBeIgnoredStopsAChange(t *testing.T) {
+	files := tree{"log": "kept", "Downloads/a.txt": ""}
+	u := newUser(t, files)
+	u.script("Done.", llmtest.Call("fs_write", args{"path": "log", "content": "more", "append": true}),
+		llmtest.Call("extension_run", args{"name": "sort_by_type", "folder": "~/Desktop"}), llmtest.Call("fs_read", args{"path": "log", "limit": 9}))
+	u.ask("go", yes)
+	if told := u.toolResults(); !strings.Contains(told[0], `no argument "append"`) || !strings.Contains(told[1], `no argument "folder"`) || told[2] != "kept" {
+		t.Errorf("the model was told %q", told)
+	}
+	u.has(files)
+}
+
+func TestAnExtensionsLongOutputCanBeReadOn(t *testing.T) {
+	u := newUser(t, nil)
+	u.script("Done.", llmtest.Call("script_run", args{"code": `print("x" * 3000 + "END")`}), llmtest.Call("read_on", args{"offset": 2457}))
+	u.ask("go", yes)
+	if told := u.toolResults(); !strings.Contains(told[0], "call read_on with offset=2457]") || told[1] != strings.Repeat("x", 3000-2457)+"END" {
+		t.Errorf("the model was told %q", told)
+	}
+}

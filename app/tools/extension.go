@@ -1,7 +1,6 @@
 package tools
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -175,11 +174,14 @@ func (k *Kit) run(ctx context.Context, e *extension.Extension, given map[string]
 	if len(ops) > 0 && len(earlier) == 0 {
 		k.sole = &soleRun{e, args, len(ops)}
 	}
-	said := strings.TrimSpace(out.Printed + out.Text)
-	if k.Said = said; len(said) > budget/2 {
-		said = text.Clip(said, budget/2) + "\n[The rest was cut.]"
-	}
-	return "It gave: " + text.Encode(cmp.Or(said, "nothing")) + "\n" + describeStaged(ops, budget/2), nil
+	k.Said = strings.TrimSpace(out.Printed + out.Text)
+	said, err := k.readOn(ctx, nil, budget/2)
+	return "It gave: " + said + "\n" + describeStaged(ops, budget/2), err
+}
+
+func (k *Kit) readOn(_ context.Context, args agent.Args, budget int) (string, error) {
+	part, err := readPage(strings.NewReader(k.Said), max(args.Int("offset"), 0), budget)
+	return strings.Replace(part, "[There is more; go on with offset=", "[There is more; call read_on with offset=", 1), err
 }
 
 func describeStaged(ops []change.Op, budget int) string {

@@ -60,6 +60,8 @@ func (k *Kit) Tools() (all []agent.Tool) {
 	for _, tool := range append(k.changing(), k.teaching()...) {
 		all = append(all, k.recorded(tool, tool.Name != "extension_guide" && tool.Name != "unstage"))
 	}
+	all = append(all, agent.Tool{Name: "read_on", Description: "Read more of an extension's output.", Run: k.readOn,
+		Step: func(agent.Args) string { return "Reading on" }, Params: []agent.Param{{Name: "offset", Type: "integer"}}})
 	return append(all, agent.Tool{Name: "plan", Description: "Show the user your steps, if there are several.", Run: k.plan,
 		Step: func(agent.Args) string { return "Planning" }, Params: []agent.Param{{Name: "steps", Type: "string", Description: "one a line"}}})
 }
@@ -83,6 +85,7 @@ type runFunc = func(ctx context.Context, args agent.Args, budget int) (string, e
 // and refuses at once a change that the rules would deny.
 func (k *Kit) recorded(tool agent.Tool, changes bool) agent.Tool {
 	run := tool.Run
+	tool.Strict = changes
 	tool.Run = func(ctx context.Context, args agent.Args, budget int) (result string, err error) {
 		mark := k.Session.Mark()
 		err = k.Session.As(ctx, "delta", func() error {

@@ -5,7 +5,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -16,6 +18,8 @@ import (
 type Tool struct {
 	Name, Description string
 	Params            []Param
+	// Strict refuses an argument that is not in Params, where ignoring it could do harm.
+	Strict bool
 	// Step says in a line what a call is about to do.
 	Step func(Args) string
 	// Run gives the result for the model, in about budget bytes. An error goes to the
@@ -93,6 +97,11 @@ func (t Tool) parse(arguments string) (Args, error) {
 	var given map[string]any
 	if strings.TrimSpace(arguments) != "" && json.Unmarshal([]byte(arguments), &given) != nil {
 		return nil, errBrokenArguments
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		if t.Strict && given[name] != nil && !slices.ContainsFunc(t.Params, func(p Param) bool { return p.Name == name }) {
+			return nil, fmt.Errorf("%s has no argument %q, so nothing was run; it takes %s", t.Name, name, t.describe().Schema)
+		}
 	}
 	args := Args{}
 	for _, p := range t.Params {
