@@ -126,3 +126,32 @@ func TestALongRetryAfterIsReported(t *testing.T) {
 		t.Errorf("the wait is %v", failure.Wait)
 	}
 }
+
+func TestWhetherAModelCallsTools(t *testing.T) {
+	props := func(caps string) string {
+		return `{"default_generation_settings":{"n_ctx":8192},"chat_template_caps":` + caps + `}`
+	}
+	for _, row := range []struct {
+		routes map[string]string
+		want   bool
+	}{
+		{map[string]string{"/props": props(`{"supports_tool_calls":false}`)}, false},
+		{map[string]string{"/props": props(`{"supports_tool_calls":true}`)}, true},
+		{map[string]string{"/props": props(`{}`)}, true},
+		{map[string]string{"/api/ps": `{"models":[]}`, "/api/show": `{"capabilities":["completion"]}`}, false},
+		{map[string]string{"/api/ps": `{"models":[]}`, "/api/show": `{"capabilities":["completion","tools"]}`}, true},
+		{map[string]string{"/api/ps": `{"models":[]}`}, true},
+		{nil, true},
+	} {
+		url := serve(t, func(w http.ResponseWriter, r *http.Request) {
+			if body, ok := row.routes[r.URL.Path]; ok {
+				fmt.Fprint(w, body)
+			} else {
+				http.NotFound(w, r)
+			}
+		})
+		if got := New(Config{URL: url, Model: "m"}).CallsTools(t.Context()); got != row.want {
+			t.Errorf("%v: got %v", row.routes, got)
+		}
+	}
+}
