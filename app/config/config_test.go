@@ -66,6 +66,8 @@ func TestABadLineIsNamedButNeverQuoted(t *testing.T) {
 		"DELTA_PORT=hunter2":           "DELTA_PORT must be a whole number from 0 to 65535",
 		"DELTA_MODEL_URL=hunter2:8080": "DELTA_MODEL_URL must be an address",
 		"DELTA_FALLBACK=hunter2":       "DELTA_FALLBACK must be none, gemini or local",
+		"DELTA_LOCAL_MODEL=hunter2":    "DELTA_LOCAL_MODEL must be a full path",
+		"DELTA_LLAMA_SERVER=./hunter2": "DELTA_LLAMA_SERVER must be a full path",
 		"DELTA_LOG_LEVEL=hunter2":      "DELTA_LOG_LEVEL must be DEBUG",
 	} {
 		s, err := Load(folderWith(t, "\n"+line+"\nDELTA_MODEL=a"))

@@ -58,10 +58,14 @@ func (f Folder) DaemonLock() string { return f.Join("daemon.lock") }
 
 // Socket is where the daemon listens. A socket's path holds about 100 bytes, so
 // under a long folder name it lies in a private folder of /tmp.
-func (f Folder) Socket() string {
-	if path := f.Join("delta.sock"); len(path) <= 100 {
+func (f Folder) Socket() string { return f.SocketAt("delta.sock") }
+
+// SocketAt is Socket for any path inside the folder.
+func (f Folder) SocketAt(names ...string) string {
+	path := f.Join(names...)
+	if len(path) <= 100 {
 		return path
 	}
-	sum := sha256.Sum256([]byte(f))
+	sum := sha256.Sum256([]byte(path))
 	return fmt.Sprintf("/tmp/delta-%d/%x.sock", os.Getuid(), sum[:8])
 }

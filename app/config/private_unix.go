@@ -15,6 +15,11 @@ func (f Folder) CheckSocketFolder() error {
 	if dir == string(f) {
 		return nil
 	}
+	return CheckPrivate(dir)
+}
+
+// CheckPrivate fails unless dir is a folder that only this user can enter.
+func CheckPrivate(dir string) error {
 	info, err := os.Lstat(dir)
 	if err != nil {
 		return err

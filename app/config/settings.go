@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/url"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -56,8 +57,8 @@ func known() []setting {
 		{name: ModelKey, secret: true, check: checkKey},
 		{name: GeminiKey, secret: true, check: checkKey},
 		{name: ContextTokens, check: between(512, 1<<24)},
-		{name: LocalModel},
-		{name: LlamaServer},
+		{name: LocalModel, check: checkPath},
+		{name: LlamaServer, check: checkProgram},
 		{name: IdleMinutes, fallback: "10", check: between(0, 10080)},
 		{name: Fallback, fallback: "none", choices: []string{"none", "gemini", "local"}},
 		{name: ToolCalls, fallback: "auto", choices: []string{"auto", "native", "guided"}},
@@ -146,6 +147,15 @@ func (s Settings) Int(name string) int {
 	return n
 }
 
+// Path returns a setting that names a file, with ~ as the home folder.
+func (s Settings) Path(name string) string {
+	value := s.Get(name)
+	if home, err := os.UserHomeDir(); err == nil && strings.HasPrefix(value, "~/") {
+		return filepath.Join(home, value[2:])
+	}
+	return value
+}
+
 // Level returns the log level.
 func (s Settings) Level() slog.Level {
 	level, _ := parseLevel(s.Get(LogLevel))
@@ -214,6 +224,21 @@ func checkLevel(value string) error {
 func checkURL(value string) error {
 	if u, err := url.Parse(value); err != nil || u.Host == "" || (u.Scheme != "http" && u.Scheme != "https") {
 		return errors.New("an address such as http://127.0.0.1:8080/v1")
+	}
+	return nil
+}
+
+// checkPath refuses a relative path, which the daemon and a command would read differently.
+func checkPath(value string) error {
+	if !filepath.IsAbs(value) && !strings.HasPrefix(value, "~/") {
+		return errors.New("a full path, which starts with / or ~/")
+	}
+	return nil
+}
+
+func checkProgram(value string) error {
+	if strings.Contains(value, "/") {
+		return checkPath(value)
 	}
 	return nil
 }

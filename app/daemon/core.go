@@ -17,6 +17,7 @@ import (
 	"delta/app/config"
 	"delta/app/extensions"
 	"delta/app/goal"
+	"delta/app/models"
 	"delta/core/change"
 	"delta/core/event"
 	"delta/core/extension"
@@ -43,6 +44,7 @@ type Core struct {
 	db     *store.DB
 	gate   *gate.Gate
 	goals  *goal.Service
+	models *models.Set
 	events event.Bus[api.Event]
 }
 
@@ -75,11 +77,13 @@ func (c *Core) openGoals(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	c.models = &models.Set{Folder: c.opts.Folder, Keeper: worker, DB: c.db, Now: time.Now}
+	c.models.Mount(c.mux)
 	registry := extension.NewRegistry(c.db, c.gate, c.opts.Assets)
 	desk := proposal.NewDesk(c.db, c.gate, journal, goal.Keepers(registry))
 	c.goals = &goal.Service{Folder: c.opts.Folder, Assets: c.opts.Assets, DB: c.db, Gate: c.gate, Journal: journal,
 		Desk: desk, Extensions: registry, Worker: worker,
-		Rules: c.rules, Model: new(models).choose, Publish: func(e api.Event) { c.events.Publish(e) }}
+		Rules: c.rules, Model: c.models.Choose, Publish: func(e api.Event) { c.events.Publish(e) }}
 	c.goals.Mount(c.mux)
 	(&extensions.Service{Registry: registry, Desk: desk, Terms: c.goals.Terms}).Mount(c.mux)
 	// Reading the ledger must work even now; the next change reports the fault.
@@ -96,8 +100,11 @@ func (c *Core) tidy(ctx context.Context) {
 	}
 }
 
-// Close releases the data folder. No request may be in progress.
-func (c *Core) Close() error { return c.db.Close() }
+// Close releases the data folder and the local model. No request may be in progress.
+func (c *Core) Close() error {
+	c.models.Close()
+	return c.db.Close()
+}
 
 // rules reads the rules afresh, so that an edit counts from the next goal on.
 func (c *Core) rules() (*gate.RuleSet, error) {

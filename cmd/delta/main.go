@@ -9,7 +9,10 @@ import (
 	"delta/app/client"
 	"delta/app/config"
 	"delta/app/daemon"
+	"delta/app/doctor"
+	"delta/app/engine"
 	"delta/app/logging"
+	"delta/app/models"
 	"delta/assets"
 	"delta/core/sandbox"
 	"delta/ui/cli"
@@ -20,6 +23,9 @@ var version = "dev"
 func main() {
 	if len(os.Args) == 2 && os.Args[1] == sandbox.WorkerArg {
 		os.Exit(sandbox.Serve())
+	}
+	if len(os.Args) > 1 && os.Args[1] == engine.KeeperArg {
+		os.Exit(engine.Keep(os.Args[2:]))
 	}
 	os.Exit(commandLine())
 }
@@ -35,6 +41,8 @@ func commandLine() int {
 		Version: version,
 		Connect: func() (*client.Client, error) { return client.New(folder, openHere), noFolder },
 		Serve:   func(ctx context.Context, ready func()) error { return daemon.Serve(ctx, opts, ready) },
+		Doctor:  func(ctx context.Context) []client.Check { return doctor.Run(ctx, folder, opts.Assets) },
+		Model:   func(ctx context.Context) client.ModelStatus { return models.Status(ctx, folder) },
 		In:      os.Stdin, Out: os.Stdout, Err: os.Stderr,
 	}, os.Args[1:])
 }

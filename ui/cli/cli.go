@@ -27,7 +27,10 @@ type Env struct {
 	// Connect is called once, and only for a command that runs.
 	Connect func() (*client.Client, error)
 	// Serve runs a headless daemon in this process until ctx ends.
-	Serve    func(ctx context.Context, ready func()) error
+	Serve func(ctx context.Context, ready func()) error
+	// Doctor and Model, which stands in for a daemon's answer, look at Delta without opening it.
+	Doctor   func(context.Context) []client.Check
+	Model    func(context.Context) client.ModelStatus
 	In       io.Reader
 	Out, Err io.Writer
 }
@@ -118,7 +121,7 @@ func (a *app) root() *cobra.Command {
 	root := group("delta", "A desktop assistant that you can safely let act",
 		a.askCommand(), a.shellCommand(), a.undoCommand(), a.historyCommand(),
 		a.approvalsCommand(), a.approveCommand(), a.denyCommand(),
-		a.startCommand(), a.stopCommand(), a.restartCommand(), a.statusCommand(), a.logsCommand(), a.popupCommand(),
+		a.startCommand(), a.stopCommand(), a.restartCommand(), a.statusCommand(), a.doctorCommand(), a.logsCommand(), a.popupCommand(),
 		a.extCommand(), a.grantCommand(), a.configCommand(), a.auditCommand(), a.policyCommand())
 	root.Example = `  delta ask "sort ~/Downloads by type"` + "\n  delta undo"
 	root.RunE = func(cmd *cobra.Command, _ []string) error {

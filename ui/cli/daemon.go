@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -50,11 +51,13 @@ func (a *app) serve(ctx context.Context, headless bool) error {
 	})
 }
 
-func (a *app) sayStatus(status client.Status) error {
+func (a *app) sayStatus(status client.Status) error { return a.say(status, "%s", statusLine(status)) }
+
+func statusLine(status client.Status) string {
 	if !status.Running {
-		return a.say(status, "Delta is not running.")
+		return "Delta is not running."
 	}
-	return a.say(status, "Delta is running %s.", describe(status))
+	return "Delta is running " + describe(status) + "."
 }
 
 func describe(status client.Status) string {
@@ -99,15 +102,56 @@ func (a *app) restartCommand() *cobra.Command {
 
 func (a *app) statusCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "status", Short: "Say whether the daemon is running", Args: takes(0, 0),
+		Use: "status", Short: "Show the daemon, the model in use, and today's calls and tokens", Args: takes(0, 0),
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			status, err := a.client.Status(cmd.Context())
 			if err != nil {
 				return err
 			}
-			return a.sayStatus(status)
+			model, err := a.client.DaemonModel(cmd.Context())
+			if err != nil { // there is none, or it is stopping or older
+				model = a.Model(cmd.Context())
+			}
+			return a.report(struct {
+				client.Status
+				client.ModelStatus
+			}{status, model}, func(w io.Writer) {
+				fmt.Fprintln(w, statusLine(status))
+				writeModel(w, model)
+			})
 		},
 	}
+}
+
+func writeModel(w io.Writer, status client.ModelStatus) {
+	fmt.Fprintf(w, "Model: %s.\n", describeModel(status.Model))
+	if status.Fallback != nil {
+		fmt.Fprintf(w, "Fallback: %s.\n", describeModel(*status.Fallback))
+	}
+	if len(status.Today.Models) == 0 {
+		fmt.Fprintln(w, "Today: no model calls.")
+	}
+	for _, u := range status.Today.Models {
+		fmt.Fprintf(w, "Today: %s to %s, %s in and %s out.\n", client.Count(u.Calls, "call"), client.Line(u.Model),
+			client.Count(u.PromptTokens, "token"), client.Count(u.ReplyTokens, "token"))
+	}
+	if status.Problem != "" {
+		fmt.Fprintln(w, status.Problem)
+	}
+}
+
+func describeModel(m client.Model) string {
+	switch {
+	case m.Kind == client.ModelServer:
+		return cmp.Or(m.Name, "the first one") + " on the server at " + m.Host
+	case m.Kind == client.ModelGemini:
+		return m.Name + ", from Google"
+	case m.Kind != client.ModelLocal:
+		return "none; `delta setup` adds one"
+	case m.Loaded:
+		return m.Name + ", local and loaded"
+	}
+	return m.Name + ", local and not loaded"
 }
 
 func (a *app) logsCommand() *cobra.Command {
