@@ -17,6 +17,7 @@ help: ## list these targets
 	@awk -F ':.*## ' '/^[a-z]+:.*## / { printf "  make %-6s %s\n", $$1, $$2 }' Makefile
 
 run: $(if $(DISPLAYED),build,cli) ## set up, build and start the tray app, or `delta shell` with no display
+	@if [ -t 0 ] && [ -t 2 ]; then bin/delta setup || true; fi
 	$(if $(DISPLAYED),bin/delta-desktop,bin/delta shell)
 
 build: cli ## build bin/delta and bin/delta-desktop

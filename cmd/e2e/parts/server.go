@@ -22,8 +22,8 @@ func ChatModel(t testing.TB) string {
 // ChatSource returns the folder of safetensors that ChatModel is made from.
 func ChatSource(t testing.TB) string {
 	t.Helper()
-	for _, file := range chatFiles() {
-		need(t, filepath.Join(chatSource(), file.name))
+	for _, file := range chatPublished().Files {
+		need(t, filepath.Join(chatSource(), file.Name))
 	}
 	return chatSource()
 }
@@ -36,15 +36,22 @@ func need(t testing.TB, path string) string {
 	return path
 }
 
+// LlamaServer returns the path of the real llama-server.
+func LlamaServer(t testing.TB) string {
+	t.Helper()
+	program := llamaServer(t.Context())
+	if program == "" {
+		harness.Missing(t, "llama-server", HowToFetch)
+	}
+	return program
+}
+
 // StartLlama serves a GGUF file on loopback until the test ends, and returns
 // the address that ends in /v1. It always picks the likeliest token, and has a
 // window of 4,096 unless flags say otherwise.
 func StartLlama(t testing.TB, model string, flags ...string) string {
 	t.Helper()
-	program := llamaServer()
-	if program == "" {
-		harness.Missing(t, "llama-server", HowToFetch)
-	}
+	program := LlamaServer(t)
 	home, port := t.TempDir(), freePort(t)
 	log, err := os.Create(filepath.Join(home, "log"))
 	if err != nil {
