@@ -18,6 +18,7 @@ import (
 	"delta/app/extensions"
 	"delta/app/goal"
 	"delta/app/models"
+	"delta/app/setup"
 	"delta/core/change"
 	"delta/core/event"
 	"delta/core/extension"
@@ -61,6 +62,7 @@ func Open(opts Options) (*Core, error) {
 	c.mux.HandleFunc("GET /v1/events", c.streamEvents)
 	c.mux.Handle("POST /v1/popup", api.JSON(c.popup))
 	audit.Mount(c.mux, db, c.rules)
+	setup.New(opts.Folder).Mount(c.mux)
 	if err := c.openGoals(context.Background()); err != nil {
 		_ = db.Close()
 		return nil, err

@@ -122,7 +122,7 @@ func (a *app) root() *cobra.Command {
 		a.askCommand(), a.shellCommand(), a.undoCommand(), a.historyCommand(),
 		a.approvalsCommand(), a.approveCommand(), a.denyCommand(),
 		a.startCommand(), a.stopCommand(), a.restartCommand(), a.statusCommand(), a.doctorCommand(), a.logsCommand(), a.popupCommand(),
-		a.extCommand(), a.grantCommand(), a.configCommand(), a.auditCommand(), a.policyCommand())
+		a.extCommand(), a.grantCommand(), a.setupCommand(), a.configCommand(), a.auditCommand(), a.policyCommand())
 	root.Example = `  delta ask "sort ~/Downloads by type"` + "\n  delta undo"
 	root.RunE = func(cmd *cobra.Command, _ []string) error {
 		if !version {
