@@ -31,6 +31,7 @@ type Core interface {
 	History(ctx context.Context, limit int) ([]client.Run, error)
 	Events(ctx context.Context, on func(client.Event)) error
 	Status(ctx context.Context) (client.Status, error)
+	Warm(ctx context.Context) error
 }
 
 // Options are what Run needs; all must be set.

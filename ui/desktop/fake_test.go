@@ -54,6 +54,8 @@ func (f fakeCore) Answer(ctx context.Context, id string, answer client.Answer, o
 	return f.serve(ctx, fmt.Sprint("answer ", id, " ", answer.Approve), on)
 }
 
+func (fakeCore) Warm(context.Context) error { return nil }
+
 func (f fakeCore) Undo(ctx context.Context, id string, on func(client.Event)) (client.Result, error) {
 	return f.serve(ctx, "undo "+id, on)
 }

@@ -73,6 +73,8 @@ func (p *popup) show() {
 	}
 	if !p.visible {
 		p.actions.rearm()
+		// The model loads while the owner types. If it can't, the goal says why.
+		p.session.thread.workers.Go(func() { _ = p.session.core.Warm(p.session.thread.ctx) })
 	}
 	p.window.Show()
 	p.placed, p.visible = true, true
