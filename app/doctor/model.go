@@ -196,7 +196,7 @@ func judgeBuild(program string, used, available []string) api.Check {
 	case len(used) == 0:
 		return warn(program+" runs, but does not say which of this CPU's instructions it uses", "if it is slow, "+fix)
 	case len(lacking) > 0:
-		return warn(fmt.Sprintf("%s was built without %s, which this CPU has, so it is much slower than it could be", program, strings.Join(lacking, " and ")), fix)
+		return warn(fmt.Sprintf("%s was built without %s, which this CPU has, so it is slower than it could be", program, strings.Join(lacking, " and ")), fix)
 	}
 	return ok("%s runs, and uses %s", program, strings.Join(used, ", "))
 }

@@ -3,6 +3,7 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -52,12 +53,15 @@ func keep(leases string, alive *os.File, command []string) error {
 	if err := server.Start(); err != nil {
 		return err
 	}
-	ended, unwanted := make(chan error, 1), make(chan error, 1)
-	go func() { ended <- server.Wait() }()
+	ended, unwanted := make(chan struct{}), make(chan error, 1)
+	go func() {
+		_ = server.Wait() // ProcessState says how it ended
+		close(ended)
+	}()
 	go func() { unwanted <- lockUntilExit(leases) }()
 	select {
-	case err := <-ended:
-		return err
+	case <-ended:
+		return errors.New(server.ProcessState.String())
 	case err = <-unwanted:
 	case <-stop:
 	}
@@ -78,7 +82,7 @@ func lockUntilExit(path string) error {
 // lock waits for an exclusive lock that lasts until every copy of the descriptor is closed.
 func lock(fd int) error {
 	for {
-		if err := syscall.Flock(fd, syscall.LOCK_EX); err != syscall.EINTR { //nolint:errorlint // it is a bare errno
+		if err := syscall.Flock(fd, syscall.LOCK_EX); !errors.Is(err, syscall.EINTR) {
 			return err
 		}
 	}

@@ -1,0 +1,2 @@
+// Package engine tests the managed llama-server, the fallback, `delta status` and `delta doctor`.
+package engine
