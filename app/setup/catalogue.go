@@ -33,6 +33,8 @@ type Source struct {
 	Files []fetch.File
 	// Converted is about how large the converted file is; zero means that there is nothing to convert.
 	Converted int64
+	// Folder, within models/, keeps a file apart from others of its name.
+	Folder string
 }
 
 // Size is the whole download.

@@ -28,9 +28,11 @@ type choice struct {
 func (s *Service) choose(ctx context.Context, r Request) (choice, error) {
 	name, chat := text.Decode(r.Model), s.Models.Of(Chat)
 	if model, ok := chat.Named(name); ok {
-		model.Sources = slices.DeleteFunc(slices.Clone(model.Sources), func(source Source) bool { return r.Limit > 0 && source.Size() > r.Limit })
+		model.Sources = slices.DeleteFunc(slices.Clone(model.Sources), func(source Source) bool {
+			return (r.Limit > 0 && source.Size() > r.Limit) || (r.Repo != "" && source.Repo != r.Repo)
+		})
 		if len(model.Sources) == 0 {
-			return choice{}, fmt.Errorf("%s is larger than was agreed; run `delta setup` again", model.Title)
+			return choice{}, fmt.Errorf("%s is not as it was planned; run `delta setup` again", model.Title)
 		}
 		return choice{Model: model}, nil
 	}
@@ -49,7 +51,7 @@ func (s *Service) choose(ctx context.Context, r Request) (choice, error) {
 	if err != nil {
 		return choice{}, fmt.Errorf("%s is no file here, and can't be had from Hugging Face (%w); check the name, and HF_TOKEN if it is private", name, err)
 	}
-	return choice{Model: Model{Name: name, Title: filepath.Base(name), Sources: []Source{{Repo: match[1], Files: []fetch.File{file}}}}}, nil
+	return choice{Model: Model{Name: name, Title: filepath.Base(name), Sources: []Source{{Repo: match[1], Files: []fetch.File{file}, Folder: filepath.Dir(name)}}}}, nil
 }
 
 func expand(path string) string {

@@ -13,7 +13,9 @@ import (
 )
 
 // finished is where a source's model ends up.
-func (s *Service) finished(source Source) string { return s.Folder.Join("models", source.FileName()) }
+func (s *Service) finished(source Source) string {
+	return s.Folder.Join("models", source.Folder, source.FileName())
+}
 
 // landing is where one of a source's files is downloaded to.
 func (s *Service) landing(source Source, file fetch.File) string {
@@ -137,7 +139,7 @@ func (s *Service) smaller(ctx context.Context, hub fetch.Hub, failed Request) *P
 			plan := newPlan()
 			add(&plan.Found, "The next smaller model that can be had is %s.", model.Title)
 			model.Sources = []Source{source}
-			s.planModel(&plan, choice{Model: model}, Request{Model: model.Name, Fallback: true})
+			s.planModel(&plan, choice{Model: model}, Request{Model: model.Name, Repo: source.Repo, Fallback: true})
 			return &plan
 		}
 	}

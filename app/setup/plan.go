@@ -119,7 +119,7 @@ func (s *Service) planEngine(ctx context.Context, plan *Plan, program string) {
 }
 
 func (s *Service) planModel(plan *Plan, chosen choice, r Request) {
-	plan.Accept = Request{Model: r.Model, Dir: r.Dir, Local: true, Fallback: r.Fallback}
+	plan.Accept = Request{Model: r.Model, Dir: r.Dir, Local: true, Repo: r.Repo, Fallback: r.Fallback}
 	hub, most := s.Hub(), int64(0)
 	for _, source := range chosen.Sources {
 		plan.Accept.Limit = max(plan.Accept.Limit, source.Size())

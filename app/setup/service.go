@@ -35,6 +35,8 @@ type Request struct {
 	Server string `json:"server,omitempty"`
 	// Limit is the largest download of a model that was agreed to; zero means any.
 	Limit int64 `json:"limit,omitempty"`
+	// Repo, if set, is the only one of Model's sources to try.
+	Repo string `json:"repo,omitempty"`
 	// Fallback says that Delta chose Model, and so may offer a smaller one.
 	Fallback bool `json:"fallback,omitempty"`
 }
