@@ -27,6 +27,7 @@ type actionBar struct {
 	status                          *widget.Label
 	copy, stop, deny, approve, undo *button
 	code, always, repair            *button
+	setUp, install, later           *button
 	buttons                         []*button
 
 	activity string
@@ -75,11 +76,15 @@ func newActionBar(s *session, clipboard fyne.Clipboard, delay time.Duration) *ac
 		code:    newButton("Code", theme.DocumentIcon(), s.toggleCode),
 		repair:  newButton("Repair", theme.ViewRefreshIcon(), func() { s.pursue(client.RepairGoal(s.repair, "")) }),
 		undo:    newButton("Undo", theme.ContentUndoIcon(), func() { s.undo(s.runID, s.goal) }),
+		setUp:   newButton("Set up a model", theme.SettingsIcon(), s.planSetup),
+		install: newButton("Go ahead", theme.DownloadIcon(), s.acceptSetup),
+		later:   newButton("Not now", nil, s.declineSetup),
 		thread:  s.thread,
 		delay:   delay,
 	}
 	a.approve.Importance, a.always.letter = widget.HighImportance, fyne.KeyL
-	a.buttons = []*button{a.copy, a.stop, a.code, a.repair, a.deny, a.always, a.approve, a.undo}
+	a.install.Importance, a.setUp.letter = widget.HighImportance, fyne.KeyM
+	a.buttons = []*button{a.setUp, a.later, a.install, a.copy, a.stop, a.code, a.repair, a.deny, a.always, a.approve, a.undo}
 	row := container.New(layout.NewCustomPaddedHBoxLayout(8))
 	for _, b := range a.buttons {
 		row.Add(b)
@@ -97,12 +102,17 @@ func (a *actionBar) show(s state) {
 	look.Reveal(a.code, s.question != nil && len(s.question.Drafts) > 0)
 	look.Reveal(a.repair, s.repair != "")
 	look.Reveal(a.undo, s.undoable)
+	look.Reveal(a.setUp, s.setup.offered)
+	look.Reveal(a.install, s.setup.plan != nil)
+	look.Reveal(a.later, s.setup.plan != nil)
 
 	subject := ""
 	if s.question != nil {
 		subject = "question " + s.question.ID
 	} else if s.undoable {
 		subject = "run " + s.runID
+	} else if s.setup.plan != nil {
+		subject = "setup " + s.setup.plan.Question
 	}
 	if subject != a.subject {
 		a.subject = subject
@@ -124,7 +134,7 @@ func (a *actionBar) showStatus() {
 	if a.empty {
 		hints = append(hints, "Try “sort ~/Downloads by type”")
 	}
-	for _, b := range []*button{a.approve, a.deny, a.code, a.repair, a.undo, a.copy} {
+	for _, b := range []*button{a.install, a.later, a.approve, a.deny, a.code, a.repair, a.undo, a.copy} {
 		if b.Visible() && !b.Disabled() {
 			hints = append(hints, modifier+string(b.letter)+" "+strings.ToLower(b.Text))
 		}
@@ -136,7 +146,7 @@ func (a *actionBar) showStatus() {
 func (a *actionBar) rearm() {
 	a.turn++
 	turn := a.turn
-	guarded := []*button{a.deny, a.always, a.approve, a.undo}
+	guarded := []*button{a.deny, a.always, a.approve, a.undo, a.install}
 	for _, b := range guarded {
 		b.Disable()
 	}

@@ -31,6 +31,9 @@ type Core interface {
 	History(ctx context.Context, limit int) ([]client.Run, error)
 	Events(ctx context.Context, on func(client.Event)) error
 	Status(ctx context.Context) (client.Status, error)
+	ModelSet() bool
+	PlanSetup(ctx context.Context, request client.SetupRequest) (client.SetupPlan, error)
+	Setup(ctx context.Context, accept client.SetupRequest, on func(client.Event)) (client.SetupOutcome, error)
 	Warm(ctx context.Context) error
 }
 

@@ -35,6 +35,8 @@ type fakeCore struct {
 	calls chan call
 }
 
+func (fakeCore) ModelSet() bool { return true }
+
 func (f fakeCore) serve(ctx context.Context, what string, on func(client.Event)) (client.Result, error) {
 	c := call{what: what, on: on, end: make(chan outcome, 1)}
 	f.calls <- c

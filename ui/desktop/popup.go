@@ -73,6 +73,7 @@ func (p *popup) show() {
 	}
 	if !p.visible {
 		p.actions.rearm()
+		p.session.checkModel()
 		// The model loads while the owner types. If it can't, the goal says why.
 		p.session.thread.workers.Go(func() { _ = p.session.core.Warm(p.session.thread.ctx) })
 	}
@@ -119,6 +120,7 @@ func (p *popup) key(key *fyne.KeyEvent) bool {
 
 func (p *popup) redraw() {
 	s := p.session.state
+	s.setup.offered = p.session.offersSetup()
 	atEnd := p.scroll.Offset.Y+p.scroll.Size().Height >= p.words.Size().Height-rowHeight
 	newQuestion := s.question != nil && s.listed() != p.changes.shown
 	p.words.show(s, p.notices)

@@ -29,6 +29,7 @@ type state struct {
 	code *changeSet
 	// plan is the model's steps, and repair names an extension that has failed.
 	plan, repair string
+	setup        setupState
 }
 
 // session takes one goal at a time from asking to undoing. It has no widgets,
@@ -43,6 +44,8 @@ type session struct {
 	stop         context.CancelFunc
 	conversation string
 	lastUsed     time.Time
+	// noModel says that no model was set when the popup last opened.
+	noModel bool
 }
 
 type action func(ctx context.Context, on func(client.Event)) (client.Result, error)

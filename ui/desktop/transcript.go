@@ -30,6 +30,7 @@ type transcript struct {
 	plan, offer                     *widget.Label
 	// paragraphs has a label for each, so that a new token wraps only the last again.
 	paragraphs *fyne.Container
+	setup      *setupView
 }
 
 func newTranscript() *transcript {
@@ -46,10 +47,11 @@ func newTranscript() *transcript {
 		plan:       small(widget.LowImportance),
 		offer:      small(widget.MediumImportance),
 		groups:     small(widget.MediumImportance),
+		setup:      newSetupView(),
 	}
 	t.title.TextStyle.Bold = true
 	t.goal.Wrapping, t.goal.Truncation = fyne.TextWrapOff, fyne.TextTruncateEllipsis
-	t.Container = look.Lines(t.notice, t.goal, t.plan, t.paragraphs, t.problem, t.warnings, t.title, t.terms, t.reasons, t.offer, t.groups)
+	t.Container = look.Lines(t.notice, t.goal, t.plan, t.paragraphs, t.problem, t.warnings, t.title, t.terms, t.reasons, t.offer, t.groups, t.setup.Container)
 	return t
 }
 
@@ -89,6 +91,7 @@ func (t *transcript) show(s state, notices []string) {
 	look.Set(t.terms, terms)
 	look.Set(t.reasons, reasons)
 	look.Set(t.groups, groups)
+	t.setup.show(s.setup)
 	look.Reveal(t.Container, slices.ContainsFunc(t.Objects, fyne.CanvasObject.Visible))
 }
 
