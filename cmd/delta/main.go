@@ -37,11 +37,15 @@ func commandLine() int {
 		slog.SetDefault(logging.New(folder))
 		return daemon.Open(opts)
 	}
+	examine := func(ctx context.Context) []client.Check {
+		slog.SetDefault(slog.New(slog.DiscardHandler)) // the findings say it all, and a log would make the data folder
+		return doctor.Run(ctx, folder, opts.Assets)
+	}
 	return cli.Run(context.Background(), cli.Env{
 		Version: version,
 		Connect: func() (*client.Client, error) { return client.New(folder, openHere), noFolder },
 		Serve:   func(ctx context.Context, ready func()) error { return daemon.Serve(ctx, opts, ready) },
-		Doctor:  func(ctx context.Context) []client.Check { return doctor.Run(ctx, folder, opts.Assets) },
+		Doctor:  examine,
 		Model:   func(ctx context.Context) client.ModelStatus { return models.Status(ctx, folder) },
 		In:      os.Stdin, Out: os.Stdout, Err: os.Stderr,
 	}, os.Args[1:])

@@ -125,6 +125,9 @@ func TestDoctorChecksTheKeyOfARealServer(t *testing.T) {
 func TestDoctorRunsTheLocalModelAndAsksTheEngine(t *testing.T) {
 	r := newRig(t)
 	r.diagnose("model", "ok", "8,192 tokens")
+	if _, stderr := r.Run(0, "doctor"); stderr != "" {
+		t.Errorf("it also printed %q", stderr)
+	}
 	for _, c := range harness.JSON[[]api.Check](r.Home, 0, "doctor") {
 		// Which of the two depends on the build and the CPU.
 		if c.Name == "engine" && !strings.Contains(c.Detail, "was built without") && !strings.Contains(c.Detail, "and uses") {
