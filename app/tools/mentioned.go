@@ -24,54 +24,62 @@ var (
 	pathLike    = regexp.MustCompile(`^[~/]|^[^/\s]*\pL[^\s]*/|[^.\s]\.\pL[\pL\d]{0,4}$`)
 )
 
-// mentioned reads a goal for paths. It looks only where the rules allow that without a question.
+func note(list *[]string, path string) {
+	if !slices.Contains(*list, path) && len(*list) < maxMentions {
+		*list = append(*list, path)
+	}
+}
+
+// found notes a path if it is there. It looks only where the rules allow that without a question.
+func (k *Kit) found(ctx context.Context, m *mentions, path string) bool {
+	entry := k.Session.Peek(ctx, path)
+	if entry.Mode.IsDir() {
+		note(&m.folders, path)
+	} else if entry.Exists {
+		note(&m.files, path)
+	}
+	return entry.Exists
+}
+
+// mentioned reads a goal for paths.
 func (k *Kit) mentioned(ctx context.Context, goal string) (m mentions) {
 	places := k.Session.Terms.Places
-	var names, dirs []string
-	note := func(list *[]string, path string) {
-		if !slices.Contains(*list, path) && len(*list) < maxMentions {
-			*list = append(*list, path)
-		}
-	}
-	found := func(path string) bool {
-		entry := k.Session.Peek(ctx, path)
-		if entry.Mode.IsDir() {
-			note(&dirs, path)
-		} else if entry.Exists {
-			note(&m.files, path)
-		}
-		return entry.Exists
-	}
+	var names []string
 	for _, word := range wordOrQuote.FindAllString(goal, 80) {
 		name := strings.TrimRight(place.Unquote(word), ".")
-		isPath := name != "" && (word != place.Unquote(word) || pathLike.MatchString(name))
+		isPath := word != place.Unquote(word) || pathLike.MatchString(name)
 		switch standard := places.Standard(name); {
-		case name == "" || (standard != "" && found(standard)):
+		case name == "" || (standard != "" && k.found(ctx, &m, standard)):
 		case strings.Contains(name, "/") && isPath:
-			if path := places.Expand(name); !found(path) {
+			if path := places.Expand(name); !k.found(ctx, &m, path) {
 				note(&m.fresh, path)
 			}
 		case isPath || name != strings.ToLower(name) || len(name) > 3:
 			names = append(names, name)
 		}
 	}
-	// A bare name may lie in a folder that was named, in the working folder, or in a usual one.
 	for _, name := range names {
-		nearby := append(slices.Clone(dirs), places.Work)
-		if pathLike.MatchString(name) || name != strings.ToLower(name) {
-			nearby = append(nearby, places.Standard("downloads"), places.Standard("desktop"), places.Standard("documents"), places.Standard("pictures"))
-		}
-		if !slices.ContainsFunc(nearby, func(dir string) bool { return found(filepath.Join(dir, name)) }) && pathLike.MatchString(name) {
-			note(&m.fresh, name)
-		}
+		k.findBare(ctx, &m, name)
 	}
-	m.folders, m.fresh = dirs, placed(m.fresh, m.files, dirs, places.Work)
+	m.fresh = placed(m.fresh, m.files, m.folders, places.Work)
 	for _, list := range [][]string{m.files, m.folders, m.fresh} {
 		for i, path := range list {
 			list[i] = oneLine(shown(path))
 		}
 	}
 	return m
+}
+
+// findBare looks for a name in the folders that were mentioned, the working folder and the usual ones.
+func (k *Kit) findBare(ctx context.Context, m *mentions, name string) {
+	places := k.Session.Terms.Places
+	nearby := append(slices.Clone(m.folders), places.Work)
+	if pathLike.MatchString(name) || name != strings.ToLower(name) {
+		nearby = append(nearby, places.Standard("downloads"), places.Standard("desktop"), places.Standard("documents"), places.Standard("pictures"))
+	}
+	if !slices.ContainsFunc(nearby, func(dir string) bool { return k.found(ctx, m, filepath.Join(dir, name)) }) && pathLike.MatchString(name) {
+		note(&m.fresh, name)
+	}
 }
 
 // placed puts each bare new name beside the files, or in the folders, that were mentioned.

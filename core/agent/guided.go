@@ -76,10 +76,9 @@ func (g *Guide) read(reply llm.Reply) (_ llm.Reply, final bool, err error) {
 		Tool string
 		Args json.RawMessage
 	}
-	if reply.Cut {
+	// From a server that knows no schemas, prose is just the answer.
+	if isChoice := json.Unmarshal([]byte(reply.Message.Text), &chosen) == nil; reply.Cut || !isChoice {
 		return reply, false, nil
-	} else if json.Unmarshal([]byte(reply.Message.Text), &chosen) != nil {
-		return reply, false, nil // the server knows no schemas, and this is just its answer
 	}
 	if chosen.Tool == answerChoice {
 		var answer struct{ Text string }
