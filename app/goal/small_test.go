@@ -112,9 +112,15 @@ func TestAModelThatCannotCallToolsChoosesFromASchema(t *testing.T) {
 
 func TestAGuidedModelCanStillJustAnswer(t *testing.T) {
 	u := newUser(t, tree{"a.txt": "A"})
-	u.guided("Paris.")
-	if r := u.expect(u.ask("What is the capital of France?", yes), true, "Paris."); !r.Streamed || u.model.Requests()[0].Format != nil {
-		t.Errorf("got %+v", r)
+	for _, talk := range []string{"What is the capital of France?", "Name three fruits", "How old is the largest tree?", "My name is Ada, and it is a fine day"} {
+		u.guided("Indeed.")
+		if r := u.expect(u.ask(talk, yes), true, "Indeed."); !r.Streamed || u.model.Requests()[0].Format != nil {
+			t.Errorf("%q was offered %s", talk, u.model.Requests()[0].Format)
+		}
+	}
+	u.guided(agent.Chosen("answer", `{"text": "No."}`))
+	if u.ask("is the disk nearly full", yes); !strings.Contains(string(u.model.Requests()[0].Format), "disk_space") {
+		t.Error("a goal that names no path was offered no extension")
 	}
 	u.guided(agent.Chosen("answer", `{"text": "It is a name."}`))
 	u.expect(u.ask("what kind of thing is a.txt", yes), true, "It is a name.")

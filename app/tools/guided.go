@@ -85,7 +85,10 @@ func (k *Kit) Choices(ctx context.Context, goal string) (choices []agent.Choice,
 	likely, err := k.likely(ctx, goal)
 	m := new(menu)
 	for _, e := range likely {
-		m.offerExtension(e, paths)
+		// Such a model takes whatever is offered, so small talk that shares a word must offer nothing.
+		if shared, all := e.Overlap(goal); len(paths.files)+len(paths.folders) > 0 || (shared >= 2 && 2*shared >= all) {
+			m.offerExtension(e, paths)
+		}
 	}
 	if m.offerFileTools(paths, strings.Contains(strings.ToLower(goal), "folder")); len(m.choices) == 0 {
 		return nil, "", err

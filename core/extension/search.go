@@ -42,6 +42,21 @@ func stem(word string) string {
 	return word
 }
 
+func (e *Extension) terms() []string {
+	return terms(e.Name + " " + e.Description + " " + slot.ReplaceAllString(strings.Join(e.Phrases, " "), " "))
+}
+
+// Overlap returns how many of a goal's terms the extension shares, and how many the goal has.
+func (e *Extension) Overlap(goal string) (shared, all int) {
+	own, wanted := e.terms(), slices.Compact(slices.Sorted(slices.Values(terms(goal))))
+	for _, term := range wanted {
+		if slices.Contains(own, term) {
+			shared++
+		}
+	}
+	return shared, len(wanted)
+}
+
 // Search returns the few extensions whose names, descriptions and phrases best fit
 // a goal, by BM25. Those far behind the best are left out.
 func Search(all []*Extension, goal string, limit int) []*Extension {
@@ -49,7 +64,7 @@ func Search(all []*Extension, goal string, limit int) []*Extension {
 	counts, lengths, holders, total := make([]map[string]float64, len(all)), make([]float64, len(all)), map[string]float64{}, 0.0
 	for i, e := range all {
 		counts[i] = map[string]float64{}
-		for _, term := range terms(e.Name + " " + e.Description + " " + slot.ReplaceAllString(strings.Join(e.Phrases, " "), " ")) {
+		for _, term := range e.terms() {
 			if counts[i][term]++; counts[i][term] == 1 {
 				holders[term]++
 			}
