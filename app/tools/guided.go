@@ -86,7 +86,7 @@ func (k *Kit) Choices(ctx context.Context, goal string) (choices []agent.Choice,
 	m := new(menu)
 	for _, e := range likely {
 		// Such a model takes whatever is offered, so small talk that shares a word must offer nothing.
-		if shared, all := e.Overlap(goal); len(paths.files)+len(paths.folders) > 0 || (shared >= 2 && 2*shared >= all) {
+		if shared, all := e.Overlap(goal); len(paths.files)+len(paths.folders) > 0 || (shared >= 2 && 2*shared > all) {
 			m.offerExtension(e, paths)
 		}
 	}
