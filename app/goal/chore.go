@@ -109,7 +109,8 @@ func (r *run) noModel(ctx context.Context) error {
 			phrases = append(phrases, line)
 		}
 	}
+	//nolint:revive,staticcheck // it is several sentences
 	return fmt.Errorf("that needs a model, and none is set. These work without one, as does undo:\n%s\n"+
-		"To add a model, run `delta config --api-key KEY` for Gemini, or `delta config set DELTA_MODEL_URL http://127.0.0.1:8080/v1` for a server of your own",
+		"To add a model, run `delta setup`. For Gemini, run `delta config --api-key KEY`; for a server of your own, `delta config set DELTA_MODEL_URL URL`.",
 		strings.Join(phrases, "\n"))
 }

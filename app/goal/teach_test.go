@@ -10,6 +10,7 @@ import (
 	"delta/app/api"
 	"delta/app/config"
 	"delta/app/tools"
+	"delta/core/agent"
 	"delta/core/change/treetest"
 	"delta/core/extension"
 	"delta/core/llm"
@@ -180,6 +181,8 @@ func TestAGrantCoversOneVersionInOneFolder(t *testing.T) {
 	asks("run by the model", "do it again", false)
 	u.script("Done.", runStamp(), call("fs_move", "in/.git", "to", "in/git"))
 	asks("with a change of the model's own", "do it again", true)
+	u.guided(agent.Chosen("stamp", `{"folder": "~/in"}`))
+	asks("chosen by a weak model", "put done before the names in ~/in", true)
 	asks("another folder", "stamp ~/other", true)
 	asks("another extension", "sort ~/in by type", true)
 	asks("what runs by itself", "stamp ~/in/.git", true)

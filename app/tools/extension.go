@@ -49,7 +49,7 @@ func (k *Kit) teaching() []agent.Tool {
 
 // Guide returns the API guide, and notes that the model has it.
 func (k *Kit) Guide() string {
-	k.guided = true
+	k.hasGuide = true
 	return extension.Guide()
 }
 
@@ -73,7 +73,7 @@ func (k *Kit) codeFault(source string, err error, more string) error {
 		return agent.Halt{Cause: fmt.Errorf("the model's code still fails after %d repairs, so nothing was saved or changed: %w", MaxRepairs, err)}
 	}
 	advice := extension.Quote(source, err) + more + "\nMend it and send the whole code again."
-	if !k.guided {
+	if !k.hasGuide {
 		advice += "\n" + k.Guide()
 	}
 	return agent.Advice{Cause: err, More: advice}
@@ -171,7 +171,7 @@ func (k *Kit) run(ctx context.Context, e *extension.Extension, given map[string]
 		return "", err
 	}
 	ops, _ := k.Session.Staged(mark)
-	if len(ops) > 0 && len(earlier) == 0 {
+	if len(ops) > 0 && len(earlier) == 0 && !k.weak {
 		k.sole = &soleRun{e, args, len(ops)}
 	}
 	k.Said = strings.TrimSpace(out.Printed + out.Text)

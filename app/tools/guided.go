@@ -75,6 +75,7 @@ func (m *menu) offer(choice agent.Choice, does string, fields ...field) {
 // Choices returns the calls that make sense for a goal, and the text that lists them. A
 // file tool is offered only for paths that the goal mentions, so none can be made up.
 func (k *Kit) Choices(ctx context.Context, goal string) (choices []agent.Choice, list string, err error) {
+	k.weak = true
 	var paths mentions
 	if err := k.Session.As(ctx, "delta", func() error {
 		paths = k.mentioned(ctx, goal)

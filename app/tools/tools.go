@@ -40,9 +40,11 @@ type Kit struct {
 	drafts []*draft
 	sole   *soleRun
 	// failed says, of code that was tried, whether its latest run failed.
-	failed map[string]bool
-	faults int
-	guided bool
+	failed   map[string]bool
+	faults   int
+	hasGuide bool
+	// weak says that the model only chooses from a list, and too often wrongly for a grant to cover it.
+	weak bool
 }
 
 // Failure is a call that came to nothing.
