@@ -136,7 +136,8 @@ func (s *Service) planModel(plan *Plan, chosen choice, r Request) {
 		if missing == 0 {
 			add(&plan.Steps, "Use %s, which is on this machine already.", chosen.Title)
 			break
-		} else if i == 0 {
+		}
+		if i == 0 {
 			add(&plan.Steps, "Download %s %s.", chosen.Title, what)
 		} else {
 			add(&plan.Steps, "If that fails, download it %s.", what)

@@ -107,11 +107,12 @@ func (a *actionBar) show(s state) {
 	look.Reveal(a.later, s.setup.plan != nil)
 
 	subject := ""
-	if s.question != nil {
+	switch {
+	case s.question != nil:
 		subject = "question " + s.question.ID
-	} else if s.undoable {
+	case s.undoable:
 		subject = "run " + s.runID
-	} else if s.setup.plan != nil {
+	case s.setup.plan != nil:
 		subject = "setup " + s.setup.plan.Question
 	}
 	if subject != a.subject {

@@ -65,10 +65,9 @@ func TestSetupThenAskAnswersFromARealLocalModel(t *testing.T) {
 
 func TestYesTakesASmallerModelAndSaysSoWhateverTheDaemonsEnvironment(t *testing.T) {
 	home := newUser(t)
-	env := home.Env
-	home.Env = append(env[:len(env):len(env)], "HF_HUB_OFFLINE=1")
+	home.Env = append(home.Env, "HF_HUB_OFFLINE=1")
 	home.Run(0, "start", "--headless")
-	home.Env = env
+	home.Env = append(home.Env, "HF_HUB_OFFLINE=0")
 	stdout, stderr := home.Run(0, "setup", "--yes", "--json")
 	says(t, stderr, "can't be had", "403", "next smaller model that can be had is SmolLM2 135M")
 	says(t, stdout, `{"success":true`, "SmolLM2-135M-Instruct-Q8_0.gguf")
