@@ -109,7 +109,7 @@ func (r *run) noModel(ctx context.Context) error {
 			phrases = append(phrases, line)
 		}
 	}
-	//nolint:revive,staticcheck // it is several sentences
+	//nolint:staticcheck // it is several sentences
 	return fmt.Errorf("that needs a model, and none is set. These work without one, as does undo:\n%s\n"+
 		"To add a model, run `delta setup`. For Gemini, run `delta config --api-key KEY`; for a server of your own, `delta config set DELTA_MODEL_URL URL`.",
 		strings.Join(phrases, "\n"))

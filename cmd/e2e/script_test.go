@@ -33,6 +33,7 @@ func TestScripts(t *testing.T) {
 		RequireExplicitExec: true,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("HOME", env.WorkDir)
+			env.Setenv("DELTA_SETUP_PROBE", "none")
 			env.Setenv("PATH", filepath.Dir(delta)+string(os.PathListSeparator)+env.Getenv("PATH"))
 			stop := exec.Command(delta, "stop")
 			stop.Env = env.Vars

@@ -8,9 +8,6 @@ import (
 	"strings"
 )
 
-// zoom enlarges a screenshot to a size that tesseract reads well.
-const zoom = 3
-
 // Key presses keys, each named as xdotool does: "ctrl+shift+d".
 func (r *Rig) Key(keys ...string) {
 	r.t.Helper()
@@ -66,7 +63,7 @@ type word struct {
 	at   image.Point
 }
 
-func (r *Rig) read(window string) []word {
+func (r *Rig) read(window string, zoom int) []word {
 	r.t.Helper()
 	picture := filepath.Join(r.dir, "read.pgm")
 	if _, err := r.try("import", "-silent", "-window", window, "-colorspace", "Gray", "-resize", strconv.Itoa(zoom*100)+"%", "-depth", "8", picture); err != nil {
@@ -88,11 +85,13 @@ func (r *Rig) read(window string) []word {
 func (r *Rig) See(window string, phrases ...string) (at image.Point) {
 	r.t.Helper()
 	var seen []string
+	// Tesseract needs large letters, and misses a line at one size that it reads at another.
+	zooms, attempt := []int{3, 2, 4}, 0
 	found := eventually(func() bool {
-		seen = nil
+		seen, attempt = nil, attempt+1
 		var letters string
 		var places []image.Point
-		for _, w := range r.read(window) {
+		for _, w := range r.read(window, zooms[attempt%len(zooms)]) {
 			seen = append(seen, w.text)
 			for letters += strings.ToLower(w.text); len(places) < len(letters); {
 				places = append(places, w.at)

@@ -53,7 +53,7 @@ func NewHome(t testing.TB) *Home {
 	if err != nil {
 		t.Fatal(err)
 	}
-	h := &Home{Dir: dir, t: t, Env: []string{"HOME=" + dir, "PATH=" + os.Getenv("PATH"), "LANG=C.UTF-8"}}
+	h := &Home{Dir: dir, t: t, Env: []string{"HOME=" + dir, "PATH=" + os.Getenv("PATH"), "LANG=C.UTF-8", "DELTA_SETUP_PROBE=none"}}
 	stop := h.Command("stop")
 	t.Cleanup(func() {
 		if out, err := stop.CombinedOutput(); err != nil {
