@@ -131,3 +131,39 @@ func TestAGuidedModelCanStillJustAnswer(t *testing.T) {
 	u.expect(u.ask("bin a.txt", yes), false, "cut off")
 	u.has(tree{"a.txt": "A"})
 }
+
+func TestASmallWindowSurvivesFiguresAndALongWrite(t *testing.T) {
+	u := newUser(t, tree{"sums": strings.Repeat("2024-01-02,1234.56\n", 200)})
+	t.Setenv(config.ContextTokens, "4096")
+	u.script("Noted.")
+	u.ask("my cat is called ZEBRA", yes)
+	essay := strings.Repeat("Many words go by. ", 500)
+	u.script("Done.", call("fs_read", "sums"), call("fs_write", "essay", "content", essay))
+	u.expect(u.Ask(t.Context(), api.Goal{Goal: "go on", Continue: true, Options: yes}, u.note), true, "Done.")
+	for _, req := range u.model.Requests() {
+		if !strings.Contains(req.Messages[0].Text, "ZEBRA") {
+			t.Errorf("the cat was forgotten: %.80q", req.Messages[0].Text)
+		}
+	}
+	if read := u.model.Requests()[1].Messages[4].Text; u.files()["essay"] != essay || !strings.Contains(read, "go on with offset=") {
+		t.Errorf("the read gave %q", read)
+	}
+}
+
+func TestALongSummaryDoesNotBlockASmallerWindow(t *testing.T) {
+	u := newUser(t, nil)
+	u.script("Hello.")
+	u.ask("hi", yes)
+	u.must(u.DB.Do(t.Context(), `UPDATE conversations SET summary = ?`, strings.Repeat("note ", 1200)))
+	t.Setenv(config.ContextTokens, "3072")
+	u.script("Hello.")
+	u.expect(u.Ask(t.Context(), api.Goal{Goal: "hi", Continue: true}, u.note), true, "Hello.")
+}
+
+func TestAGuidedModelSaysThatItMadeOnlyOneChange(t *testing.T) {
+	u := newUser(t, tree{"a.txt": "", "b.txt": ""})
+	u.guided("```json\n" + agent.Chosen("fs_delete", `{"path": "~/a.txt"}`) + "\n```")
+	if r := u.ask("get rid of a.txt and b.txt", yes); !r.Applied || !strings.Contains(fmt.Sprint(r.Warnings), "one change a goal") {
+		t.Errorf("got %+v", r)
+	}
+}

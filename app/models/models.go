@@ -35,6 +35,10 @@ type Set struct {
 
 // kinds returns the kind of the model in use, and of its fallback.
 func kinds(s config.Settings) (first, second string) {
+	// Whoever names Gemini as the fallback does not want it asked first.
+	if s.Get(config.Fallback) == api.ModelGemini && s.Get(config.ModelURL) == "" && s.Get(config.LocalModel) != "" && s.Get(config.GeminiKey) != "" {
+		return api.ModelLocal, api.ModelGemini
+	}
 	first, second = api.ModelNone, api.ModelNone
 	for _, k := range [][2]string{{api.ModelServer, config.ModelURL}, {api.ModelGemini, config.GeminiKey}, {api.ModelLocal, config.LocalModel}} {
 		switch kind := k[0]; {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"delta/app/api"
+	"delta/app/config"
 	"delta/core/llm"
 	"delta/core/llm/llmtest"
 	"delta/core/store/storetest"
@@ -51,5 +52,15 @@ func TestAGoalStaysWithItsFallbackAndHearsOfBothFailures(t *testing.T) {
 	reply, err := model.Chat(t.Context(), llm.Request{}, nil)
 	if err != nil || reply.Notice != notice || len(first.Requests()) != 1 || model.CallsTools(t.Context()) {
 		t.Errorf("got %+v, %v", reply, err)
+	}
+}
+
+func TestNamingGeminiAsTheFallbackPutsTheLocalModelFirst(t *testing.T) {
+	for name, value := range map[string]string{config.ModelURL: "", config.GeminiKey: "key", config.LocalModel: "/model.gguf", config.Fallback: "gemini"} {
+		t.Setenv(name, value)
+	}
+	settings, err := config.Load(config.Folder(t.TempDir()))
+	if first, second := kinds(settings); err != nil || first != api.ModelLocal || second != api.ModelGemini {
+		t.Errorf("got %s, then %s (%v)", first, second, err)
 	}
 }

@@ -46,6 +46,7 @@ func (s *Service) Plan(ctx context.Context, r Request) (Plan, error) {
 	case program != "" && settings.Get(config.ModelURL)+settings.Get(config.GeminiKey) == "":
 		plan.Ready = true
 		add(&plan.Found, "Delta uses the local model %s.", text.Path(local))
+		add(&plan.Found, "If it does not start, delete that file and run `delta setup` again.")
 		return plan, nil
 	default:
 		r.Model = text.Encode(local)
@@ -60,7 +61,7 @@ func (s *Service) Plan(ctx context.Context, r Request) (Plan, error) {
 	}
 	s.planEngine(ctx, &plan, program)
 	s.planModel(&plan, chosen, r)
-	if url := shown(settings, config.ModelURL); url.Source == ".env" {
+	if url := shown(settings, config.ModelURL); dropsServer(settings) {
 		add(&plan.Steps, "Stop using the server at %s.", url.Value)
 	}
 	plan.Notes = append(plan.Notes, rivals(settings)...)
@@ -163,6 +164,8 @@ func rivals(settings config.Settings) (lines []string) {
 			add(&lines, "%s is set in the environment, and wins over a local model until you unset it.", name)
 		} else if source == ".env" && name == config.GeminiKey {
 			add(&lines, "Gemini wins over a local model until you run `delta config set %s \"\"`.", name)
+		} else if source == ".env" && !dropsServer(settings) {
+			add(&lines, "Your server stays in use, as Gemini would otherwise take its place; remove the key, and run setup again.")
 		}
 	}
 	return lines

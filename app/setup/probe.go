@@ -10,6 +10,7 @@ import (
 	"sync"
 	"time"
 
+	"delta/core/llm/openai"
 	"delta/core/text"
 )
 
@@ -87,9 +88,7 @@ func chatModel(ctx context.Context, client *http.Client, address string) (name s
 		return "", false
 	}
 	for _, model := range listing.Data {
-		// Ollama lists the models that it runs in its cloud beside the local ones.
-		id := strings.ToLower(model.ID)
-		if id != "" && id == text.Line(id) && !strings.Contains(id, "embed") && !strings.HasSuffix(id, "cloud") {
+		if id := model.ID; id != "" && id == text.Line(id) && openai.Eligible(id) {
 			return model.ID, true
 		}
 	}

@@ -100,10 +100,16 @@ func (s *Service) install(ctx context.Context, r Request, tell *teller) (Outcome
 		return Outcome{}, fmt.Errorf("%s can't load %s, so no setting was changed: %w", text.Path(program), text.Path(path), err)
 	}
 	saved := []string{config.LlamaServer, program, config.LocalModel, path}
-	if shown(settings, config.ModelURL).Source == ".env" {
+	if dropsServer(settings) {
 		saved = append(saved, config.ModelURL, "", config.Model, "")
 	}
 	return succeeded(settings, chosen, program, path), s.save(saved...)
+}
+
+// dropsServer says whether a saved server gives way to the local model. It stays if
+// Gemini would take its place, which would send to the cloud what was kept local.
+func dropsServer(settings config.Settings) bool {
+	return shown(settings, config.ModelURL).Source == ".env" && settings.Get(config.GeminiKey) == ""
 }
 
 func succeeded(before config.Settings, chosen choice, program, path string) Outcome {

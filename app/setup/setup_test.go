@@ -236,6 +236,12 @@ func TestAGeminiKeyIsFoundAndNeverRemoved(t *testing.T) {
 	m.plan(Request{}, "Ready:true", "Gemini")
 	m.has(m.run(m.plan(Request{Local: true}, "Gemini wins")), "not in use yet", "Gemini wins")
 	m.setting(config.GeminiKey, "secret")
+
+	if err := config.Set(m.Folder, config.ModelURL, "http://127.0.0.1:1/v1"); err != nil {
+		t.Fatal(err)
+	}
+	m.run(m.plan(Request{Local: true}, "Your server stays in use"))
+	m.setting(config.ModelURL, "http://127.0.0.1:1/v1")
 }
 
 func TestTheCatalogue(t *testing.T) {

@@ -211,6 +211,9 @@ func (k *Kit) Finish(ctx context.Context) error {
 	if ops, _ := k.Session.Staged(capability.Mark{}); k.sole != nil && k.sole.ops == len(ops) && len(k.drafts) == 0 {
 		k.sole.extension.Claim(k.Session, k.sole.args)
 	}
+	if k.named > 1 && k.Pending() {
+		k.Session.Warn("This model makes one change a goal, and you named several files; ask again for any that is left.")
+	}
 	for _, d := range k.drafts {
 		if k.failed[d.Source] && !d.worked {
 			k.Unmet = append(k.Unmet, Failure{Err: fmt.Errorf("the extension %s is not saved, as it failed when it was tried", d.Name)})

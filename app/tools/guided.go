@@ -83,6 +83,7 @@ func (k *Kit) Choices(ctx context.Context, goal string) (choices []agent.Choice,
 	}); err != nil {
 		return nil, "", err
 	}
+	k.named = len(paths.files)
 	likely, err := k.likely(ctx, goal)
 	m := new(menu)
 	for _, e := range likely {

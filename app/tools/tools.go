@@ -45,6 +45,8 @@ type Kit struct {
 	hasGuide bool
 	// weak says that the model only chooses from a list, and too often wrongly for a grant to cover it.
 	weak bool
+	// named counts the files that such a model's goal mentions.
+	named int
 }
 
 // Failure is a call that came to nothing.
@@ -87,7 +89,7 @@ type runFunc = func(ctx context.Context, args agent.Args, budget int) (string, e
 // and refuses at once a change that the rules would deny.
 func (k *Kit) recorded(tool agent.Tool, changes bool) agent.Tool {
 	run := tool.Run
-	tool.Strict = changes
+	tool.Changes = changes
 	tool.Run = func(ctx context.Context, args agent.Args, budget int) (result string, err error) {
 		mark := k.Session.Mark()
 		err = k.Session.As(ctx, "delta", func() error {

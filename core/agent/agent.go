@@ -212,5 +212,10 @@ func (a *Agent) call(ctx context.Context, call llm.Call) (string, error) {
 		return "", err
 	}
 	a.OnStep(a.Tools[at].Step(args))
-	return a.Tools[at].Run(ctx, args, a.budget())
+	result, err := a.Tools[at].Run(ctx, args, a.budget())
+	// Figures take far more tokens than prose. Only a tool that changes nothing can be asked for less.
+	if tokens, most := Tokens(result), a.budget()/bytesPerToken; err == nil && !a.Tools[at].Changes && tokens > most*5/4 {
+		return a.Tools[at].Run(ctx, args, len(result)*most/tokens)
+	}
+	return result, err
 }

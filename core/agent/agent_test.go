@@ -29,7 +29,7 @@ type bench struct {
 
 func newBench(steps ...llmtest.Step) *bench {
 	b := &bench{model: llmtest.Script(steps...), onRun: func() error { return nil }}
-	echo := Tool{Name: "echo", Params: []Param{{Name: "say", Type: "string"}, {Name: "times", Type: "integer", Optional: true}},
+	echo := Tool{Name: "echo", Changes: true, Params: []Param{{Name: "say", Type: "string"}, {Name: "times", Type: "integer", Optional: true}},
 		Step: func(Args) string { return "" },
 		Run: func(_ context.Context, args Args, _ int) (string, error) {
 			b.ran = append(b.ran, args.String("say"))

@@ -77,7 +77,7 @@ func (g *Guide) read(reply llm.Reply) (_ llm.Reply, final bool, err error) {
 		Args json.RawMessage
 	}
 	// From a server that knows no schemas, prose is just the answer.
-	if isChoice := json.Unmarshal([]byte(reply.Message.Text), &chosen) == nil; reply.Cut || !isChoice {
+	if isChoice := json.Unmarshal([]byte(strings.TrimPrefix(strings.Trim(reply.Message.Text, "` \n"), "json")), &chosen) == nil && chosen.Tool != ""; reply.Cut || !isChoice {
 		return reply, false, nil
 	}
 	if chosen.Tool == answerChoice {

@@ -18,10 +18,10 @@ const summaryPrompt = "You keep notes on a conversation between a user and an as
 // the server's cache.
 func (a *Agent) Resume(ctx context.Context, c *Conversation) ([]llm.Message, error) {
 	history, ids, err := c.recent(ctx)
-	if a.Summary = c.Summary; err != nil || len(history) == 0 {
+	a.findWindow(ctx)
+	if a.Summary = a.clipSummary(c.Summary); err != nil || len(history) == 0 {
 		return nil, err
 	}
-	a.findWindow(ctx)
 	free := a.room() - estimate(a.head()) - a.summaryTokens()
 	if cost(history...) <= free*2/3 {
 		return history, nil
@@ -33,15 +33,17 @@ func (a *Agent) Resume(ctx context.Context, c *Conversation) ([]llm.Message, err
 			cut = i
 		}
 	}
-	if a.Summary, err = a.summarise(ctx, history[:cut]); err != nil {
-		return nil, err
+	var final bool
+	if a.Summary, final, err = a.summarise(ctx, history[:cut]); err != nil || !final {
+		return history[cut:], err
 	}
 	return history[cut:], c.fold(ctx, a.Summary, ids[cut-1])
 }
 
 func (a *Agent) summaryTokens() int { return min(a.window()/12, 800) }
 
-func (a *Agent) summarise(ctx context.Context, messages []llm.Message) (string, error) {
+// summarise makes do with the user's own words if the model fails. That is not final, so the next turn tries again.
+func (a *Agent) summarise(ctx context.Context, messages []llm.Message) (summary string, final bool, err error) {
 	var lines, asked []string
 	room := a.room() - Tokens(summaryPrompt+a.Summary) - 50
 	for _, m := range slices.Backward(messages) {
@@ -64,17 +66,20 @@ func (a *Agent) summarise(ctx context.Context, messages []llm.Message) (string, 
 	reply, err := a.Model.Chat(ctx, llm.Request{System: summaryPrompt, MaxTokens: a.summaryTokens(), Messages: []llm.Message{
 		{Role: llm.User, Text: "Notes:\n" + a.Summary + "\n\nNew part:\n" + strings.Join(lines, "\n")}}}, func(string) {})
 	if failure, ok := errors.AsType[*llm.Error](err); err != nil && (!ok || failure.Fault == llm.Unreachable || failure.Fault == llm.BadKey) {
-		return "", err
+		return "", false, err
 	}
-	summary := strings.TrimSpace(reply.Message.Text)
+	summary = strings.TrimSpace(reply.Message.Text)
 	if err != nil || summary == "" {
-		// The conversation must go on even if the model won't sum it up.
 		summary = strings.TrimSpace(a.Summary + "\n" + strings.Join(asked, "\n"))
 	}
+	return a.clipSummary(summary), err == nil, nil
+}
+
+func (a *Agent) clipSummary(summary string) string {
 	for Tokens(summary) > a.summaryTokens()*3/2 {
 		summary = text.Clip(summary, len(summary)*9/10)
 	}
-	return summary, nil
+	return summary
 }
 
 // withSummary puts the summary before the oldest message that is sent.

@@ -18,8 +18,8 @@ import (
 type Tool struct {
 	Name, Description string
 	Params            []Param
-	// Strict refuses an argument that is not in Params, where ignoring it could do harm.
-	Strict bool
+	// Changes marks a tool that must run just once, and never with an argument that it would ignore.
+	Changes bool
 	// Step says in a line what a call is about to do.
 	Step func(Args) string
 	// Run gives the result for the model, in about budget bytes. An error goes to the
@@ -99,7 +99,7 @@ func (t Tool) parse(arguments string) (Args, error) {
 		return nil, errBrokenArguments
 	}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		if t.Strict && given[name] != nil && !slices.ContainsFunc(t.Params, func(p Param) bool { return p.Name == name }) {
+		if t.Changes && given[name] != nil && !slices.ContainsFunc(t.Params, func(p Param) bool { return p.Name == name }) {
 			return nil, fmt.Errorf("%s has no argument %q, so nothing was run; it takes %s", t.Name, name, t.describe().Schema)
 		}
 	}

@@ -14,7 +14,8 @@ const (
 	assumedWindow = 8192
 	bytesPerToken = 3
 	maxResult     = 24 << 10
-	dropped       = "[This result was dropped to save room. Call the tool again if it is needed.]"
+	dropped       = "… [cut to save room]"
+	shortPart     = 200
 )
 
 func (a *Agent) window() int {
@@ -30,23 +31,22 @@ func (a *Agent) room() int { return a.window() - min(a.window()/5, 8192) }
 // budget is how many bytes one tool's result may take.
 func (a *Agent) budget() int { return min(a.window()/5*bytesPerToken, maxResult) }
 
-// fit drops the oldest turns whole, and then the oldest results of the latest turn.
+// fit makes room in the order that loses least: long results and arguments of calls
+// that have run, then the oldest turns whole, then the steps of the latest turn.
 func fit(messages []llm.Message, room int) (fitted []llm.Message, fits bool) {
+	messages = slices.Clone(messages)
 	total := cost(messages...)
+	for i := 0; i < len(messages)-1 && total > room; i++ {
+		total -= cost(messages[i])
+		messages[i] = shortened(messages[i])
+		total += cost(messages[i])
+	}
 	for total > room {
 		next := slices.IndexFunc(messages[1:], func(m llm.Message) bool { return m.Role == llm.User })
 		if next < 0 {
 			break
 		}
 		total, messages = total-cost(messages[:next+1]...), messages[next+1:]
-	}
-	messages = slices.Clone(messages)
-	for i := 0; i < len(messages)-1 && total > room; i++ {
-		if m := &messages[i]; m.Role == llm.ToolReply && len(m.Text) > len(dropped) {
-			total -= cost(*m)
-			m.Text = dropped
-			total += cost(*m)
-		}
 	}
 	// Then whole steps go, but never the user's message or the latest step.
 	for total > room && len(messages) > 2 {
@@ -64,6 +64,33 @@ func fit(messages []llm.Message, room int) (fitted []llm.Message, fits bool) {
 		total += cost(*last)
 	}
 	return messages, total <= room
+}
+
+// shortened keeps the start of a result, and of each argument, which shows that the call ran.
+func shortened(m llm.Message) llm.Message {
+	short := func(s string) string {
+		if len(s) <= shortPart+len(dropped) {
+			return s
+		}
+		return text.Clip(s, shortPart) + dropped
+	}
+	if m.Role == llm.ToolReply {
+		m.Text = short(m.Text)
+	}
+	m.Calls = slices.Clone(m.Calls)
+	for i, call := range m.Calls {
+		var args map[string]any
+		if len(call.Arguments) > 2*shortPart && json.Unmarshal([]byte(call.Arguments), &args) == nil {
+			for name, value := range args {
+				if s, ok := value.(string); ok {
+					args[name] = short(s)
+				}
+			}
+			data, _ := json.Marshal(args) // it came from JSON
+			m.Calls[i].Arguments = string(data)
+		}
+	}
+	return m
 }
 
 // Heal makes a history that any server accepts: it starts with the user, each call is

@@ -26,6 +26,13 @@ type listing struct {
 	} `json:"data"`
 }
 
+// Eligible says whether a listed model may be used without being named. Servers list
+// embedding models too, and Ollama lists those that it runs in its cloud.
+func Eligible(id string) bool {
+	id = strings.ToLower(id)
+	return !strings.Contains(id, "embed") && !strings.HasSuffix(id, "cloud")
+}
+
 // model returns the name to ask for. If the server lists none, the request
 // goes without, and its answer says what is wrong.
 func (p *Provider) model(ctx context.Context) string {
@@ -42,8 +49,7 @@ func (p *Provider) model(ctx context.Context) string {
 		return ""
 	}
 	for _, m := range models.Data {
-		// Ollama and LM Studio list embedding models too, which can't chat.
-		if !strings.Contains(strings.ToLower(m.ID), "embed") {
+		if Eligible(m.ID) {
 			p.mu.Lock()
 			defer p.mu.Unlock()
 			p.first = m.ID

@@ -116,6 +116,9 @@ func (p *Provider) send(ctx context.Context, method string, address *url.URL, bo
 	if body != nil {
 		request.Header.Set("Content-Type", "application/json")
 	}
+	// This is not sent. It lets Go try again on a new connection when the server has
+	// just closed a kept one, as llama-server does; a request changes nothing.
+	request.Header["Idempotency-Key"] = nil
 	if p.config.Key != "" {
 		request.Header.Set("Authorization", "Bearer "+p.config.Key)
 	}

@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -64,7 +65,7 @@ func TestTheModelAskedFor(t *testing.T) {
 }
 
 func TestWindowOfEachServer(t *testing.T) {
-	const plain = `{"data":[{"id":"nomic-embed-text"},{"id":"m"}]}`
+	const plain = `{"data":[{"id":"nomic-embed-text"},{"id":"big:120b-cloud"},{"id":"m"}]}`
 	for _, row := range []struct {
 		server, route, body string
 		want                int
@@ -152,6 +153,23 @@ func TestWhetherAModelCallsTools(t *testing.T) {
 		})
 		if got := New(Config{URL: url, Model: "m"}).CallsTools(t.Context()); got != row.want {
 			t.Errorf("%v: got %v", row.routes, got)
+		}
+	}
+}
+
+func TestAKeptConnectionThatTheServerClosesIsNoFailure(t *testing.T) {
+	var used sync.Map
+	url := serve(t, func(w http.ResponseWriter, r *http.Request) {
+		if _, again := used.LoadOrStore(r.RemoteAddr, true); again {
+			panic(http.ErrAbortHandler)
+		}
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprint(w, `{"choices":[{"message":{"content":"Hi."},"finish_reason":"stop"}]}`)
+	})
+	model := New(Config{URL: url, Model: "m"})
+	for i := range 3 {
+		if _, err := model.Chat(t.Context(), llm.Request{Messages: []llm.Message{{Role: llm.User, Text: "hi"}}}, func(string) {}); err != nil {
+			t.Fatalf("request %d: %v", i, err)
 		}
 	}
 }
