@@ -5,6 +5,7 @@ import (
 	"context"
 	"log/slog"
 	"os"
+	"runtime/debug"
 
 	"delta/app/client"
 	"delta/app/config"
@@ -34,6 +35,9 @@ func commandLine() int {
 	folder, noFolder := config.FindFolder()
 	opts := daemon.Options{Folder: folder, Assets: assets.FS(), Version: version}
 	openHere := func() (client.Core, error) {
+		// A command is soon over, so it collects garbage seldom until it has grown large.
+		debug.SetGCPercent(400)
+		debug.SetMemoryLimit(300 << 20)
 		slog.SetDefault(logging.New(folder))
 		return daemon.Open(opts)
 	}
