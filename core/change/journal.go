@@ -91,10 +91,14 @@ func (j *Journal) Apply(ctx context.Context, job Job) error {
 	return j.locked(ctx, func(d *disk) error { return j.apply(ctx, d, job) })
 }
 
+const lockPoll = 5 * time.Millisecond
+
+func (j *Journal) newLock() *flock.Flock { return flock.New(filepath.Join(j.dir, "change.lock")) }
+
 // locked runs work under the lock, once any set that a crash left is dealt with.
 func (j *Journal) locked(ctx context.Context, work func(*disk) error) error {
-	lock := flock.New(filepath.Join(j.dir, "change.lock"))
-	if _, err := lock.TryLockContext(ctx, 5*time.Millisecond); err != nil {
+	lock := j.newLock()
+	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
 		return problem(lock.Path(), err)
 	}
 	defer lock.Close()

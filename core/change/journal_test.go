@@ -261,3 +261,27 @@ func TestUndoingACopyNeverErasesTheLastOfItsContent(t *testing.T) {
 		t.Errorf("the Trash holds %q", w.trashed())
 	}
 }
+
+func TestARunIsNotCalledUndoneWhileTemporaryFilesRemain(t *testing.T) {
+	w := newWorld(t)
+	w.write(tree{"a": "A"})
+	before := w.snapshot()
+	id := w.run("move a made/a")
+	seen := make(chan tree, 1)
+	w.beforeStep = func() error {
+		var sweeping bool
+		w.must(w.db.QueryRow(`SELECT count(*) FROM change_sets WHERE sweep IS NOT NULL`).Scan(&sweeping))
+		if sweeping {
+			go func() {
+				if state, err := w.StateOf(context.Background(), id); state != Undone || err != nil {
+					t.Errorf("got %q, %v", state, err)
+				}
+				seen <- w.snapshot()
+			}()
+			time.Sleep(50 * time.Millisecond) // room for a StateOf that does not wait to get ahead
+		}
+		return nil
+	}
+	w.undo(id)
+	treetest.Same(t, <-seen, before)
+}

@@ -7,11 +7,8 @@ import (
 	"fmt"
 	"log/slog"
 	"os"
-	"path/filepath"
 	"strings"
 	"time"
-
-	"github.com/gofrs/flock"
 
 	"delta/core/gate"
 	"delta/core/store"
@@ -36,7 +33,7 @@ func (j *Journal) Recover(ctx context.Context) error {
 	if open, err := j.openSets(ctx); err != nil || len(open) == 0 {
 		return err
 	}
-	lock := flock.New(filepath.Join(j.dir, "change.lock"))
+	lock := j.newLock()
 	if free, err := lock.TryLock(); !free {
 		return err
 	}
@@ -132,12 +129,24 @@ func (j *Journal) Tidy(ctx context.Context) error {
 	return err
 }
 
-// StateOf returns the state of a run's change set, and "" if it has none.
+// tidyPatience is how long StateOf waits for a committed set to be tidied up after.
+const tidyPatience = 10 * time.Second
+
+// StateOf returns the state of a run's change set, and "" if it has none. It calls
+// no set done while its temporary files are still being removed.
 func (j *Journal) StateOf(ctx context.Context, runID string) (state State, err error) {
-	err = j.db.QueryRowContext(ctx, `SELECT state FROM change_sets WHERE run_id = ? AND undoes = '' AND state != 'applying'
-		ORDER BY rowid DESC LIMIT 1`, runID).Scan(&state)
+	var latest bool
+	err = j.db.QueryRowContext(ctx, `SELECT state, (SELECT run_id = ?1 AND state = 'applied' FROM change_sets ORDER BY rowid DESC LIMIT 1)
+		FROM change_sets WHERE run_id = ?1 AND undoes = '' AND state != 'applying' ORDER BY rowid DESC LIMIT 1`, runID).Scan(&state, &latest)
 	if errors.Is(err, sql.ErrNoRows) {
 		return "", nil
+	}
+	if latest {
+		ctx, cancel := context.WithTimeout(ctx, tidyPatience)
+		defer cancel()
+		lock := j.newLock()
+		defer lock.Close()
+		_, _ = lock.TryRLockContext(ctx, lockPoll) // the state is true either way
 	}
 	return state, err
 }
