@@ -69,7 +69,7 @@ func (g *Gate) Record(ctx context.Context, tx *sql.Tx, r *Ruling) error {
 // Submit judges an intent and records it. With an error, nothing may happen.
 func (g *Gate) Submit(ctx context.Context, rules *RuleSet, intent Intent) (Judgment, error) {
 	ruling := g.Judge(rules, intent)
-	if err := g.db.Write(ctx, func(tx *sql.Tx) error { return g.Record(ctx, tx, ruling) }); err != nil {
+	if err := g.Admit(ctx, ruling); err != nil {
 		return Judgment{Decision: Deny}, err
 	}
 	return ruling.Judgment, nil
